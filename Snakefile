@@ -1,0 +1,53 @@
+# Is reversed text harder to learn? See README.md, and config/README.md for the settings.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    input:
+        paths.report,
+
+
+include: "rules/corpus.smk"
+include: "rules/tokenizers.smk"
+include: "rules/training.smk"
+include: "rules/verification.smk"
+include: "rules/aggregation.smk"
+
+
+rule corpora:
+    input:
+        expand(paths.documents("reversed"), corpus=study.sources),
+
+
+rule tokenizers:
+    input:
+        rules.tokenizer_tables.output,
+
+
+rule train:
+    input:
+        every_pair(paths.metrics),
+
+
+rule verify:
+    input:
+        rules.check_tables.output,
+
+
+rule tables:
+    input:
+        map(paths.table, TABLES),
+
+
+rule figures:
+    input:
+        rules.plot.output,

@@ -1,0 +1,7 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - fsspec=2026.6.0
+  - pyarrow=25.0.0
+  - pip
+  - pip: ["snakemake[reports]==9.27.2"]

@@ -1,0 +1,7 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - lightning=2.6.6
+  - numpy=2.4.6
+  - pytorch-cpu=2.13.0
+  - safetensors=0.8.0

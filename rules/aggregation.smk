@@ -1,0 +1,108 @@
+rule run_tables:
+    input:
+        every_pair(paths.metrics),
+    output:
+        tables("runs", "curves"),
+    log:
+        paths.log("run_tables"),
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=code("collect"),
+    shell:
+        "stage collect {log:q} --records {input:q} --tables {output:q}"
+
+
+use rule run_tables as tokenizer_tables with:
+    input:
+        expand(paths.stability, corpus=study.sources, pairing=PAIRINGS),
+    output:
+        tables("tokenizers"),
+    log:
+        paths.log("tokenizer_tables"),
+
+
+use rule run_tables as check_tables with:
+    input:
+        every_cell(paths.checks),
+    output:
+        tables("invariance"),
+    log:
+        paths.log("check_tables"),
+
+
+rule judge:
+    input:
+        measured=[
+            *rules.run_tables.output,
+            *rules.tokenizer_tables.output,
+            *rules.check_tables.output,
+        ],
+        manifests=expand(paths.manifest, corpus=study.sources),
+    output:
+        derived=tables("claims", "gaps", "corpora"),
+        verdicts=paths.verdicts,
+    log:
+        paths.log("judge"),
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        code=code("judge"),
+        statistics=fixed(study.statistics),
+    shell:
+        "stage judge {log:q} --measured {input.measured:q} --manifests {input.manifests:q}"
+        " --statistics {params.statistics:q} --derived {output.derived:q} --verdicts {output.verdicts:q}"
+
+
+rule plot:
+    input:
+        map(paths.table, TABLES),
+    output:
+        png=[reported(paths.figure(name, "png"), "Figures") for name in FIGURES],
+        others=[paths.figure(name, kind) for name in FIGURES for kind in ("pdf", "csv")],
+    log:
+        paths.log("plot"),
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        code=code("plot"),
+    shell:
+        "stage plot {log:q} --tables {input:q} --figures {output.png:q}"
+
+
+rule write_report:
+    input:
+        rules.plot.output,
+        paths.verdicts,
+        expand(paths.documents("reversed"), corpus=study.sources),
+    output:
+        report=paths.report,
+        config=paths.config,
+    log:
+        paths.log("write_report"),
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        code=code("report"),
+        captions=files_digest((ROOT / "workflow" / "report").rglob("*.*")),
+        config=fixed(config),
+    shell:
+        "stage report {log:q} --config {params.config:q} --resolved {output.config:q}"
+        " --report {output.report:q}"

@@ -1,0 +1,108 @@
+# Checks the config, and defines what the rules share.
+
+import json
+import shlex
+import sys
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+ROOT = Path(str(workflow.current_basedir)).resolve().parent
+SCRIPTS = ROOT / "workflow" / "scripts"
+sys.path.insert(0, str(ROOT / "src"))
+
+from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS
+from reversal_invariance.errors import StudyError
+from reversal_invariance.layout import CELL, FIGURES, TABLES, Layout
+from reversal_invariance.study.design import PAIRINGS, Cell, Study
+from reversal_invariance.study.digest import files_digest, modules_of
+from reversal_invariance.study.inputs import local_files
+from reversal_invariance.study.schema import resolve
+
+try:
+    config.update(resolve(config, ROOT / "config"))
+    study = Study(config)
+    source_files = local_files(study.sources.values())
+except StudyError as error:
+    sys.exit(f"Error in the config: {error}")
+
+paths = Layout(study.name)
+
+
+wildcard_constraints:
+    corpus="[^/]+",
+    pairing="[a-z]+",
+    size="[^/]+",
+    positions="[a-z]+",
+    context=r"\d+",
+    seed=r"\d+",
+
+
+def define_stage_command():
+    """`stage SCRIPT LOG ...` runs a script, and copies what it prints to the log.
+
+    Snakemake's own `script:` would let a conda job import the launcher's packages.
+    """
+    deployed = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    python = "python" if deployed else shlex.quote(sys.executable)
+    prefix = (
+        f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(ROOT/ 'src'))}; "
+        "export RAYON_NUM_THREADS=${OMP_NUM_THREADS:-1} POLARS_MAX_THREADS=${OMP_NUM_THREADS:-1}; "
+        f'stage() {{ {python} {shlex.quote(str(SCRIPTS))}/"$1".py "${{@:3}}" 2>&1 | tee "$2" >&2; }}; '
+    )
+    shell.executable("bash")
+    shell.prefix(prefix.replace("{", "{{").replace("}", "}}"))
+
+
+define_stage_command()
+
+
+def code(script):
+    """As a param, this reruns a rule when its script or a module behind it changes."""
+    return files_digest(modules_of(SCRIPTS / f"{script}.py"))
+
+
+def as_json(value):
+    return json.dumps(asdict(value) if is_dataclass(value) else value)
+
+
+def fixed(settings):
+    """Settings as a param. A function, since Snakemake would read braces as wildcards."""
+    text = as_json(settings)
+    return lambda wildcards: text
+
+
+def cell_of(wildcards):
+    return Cell(*(kind(wildcards[key]) for key, kind in CELL.items()))
+
+
+def cell_labels(wildcards):
+    return as_json(cell_of(wildcards)._asdict())
+
+
+def every_cell(pattern):
+    return [pattern.format(**cell._asdict()) for cell in study.seeds]
+
+
+def every_pair(pattern):
+    return [
+        pattern.format(**cell._asdict(), seed=seed)
+        for cell, seeds in study.seeds.items()
+        for seed in seeds
+    ]
+
+
+def reported(path, category):
+    """A table or figure that the report shows, with the caption that bears its name."""
+    file = Path(path)
+    return report(
+        path,
+        caption=f"../workflow/report/{file.parent.name}/{file.stem}.rst",
+        category=category,
+        labels={"name": file.stem},
+    )
+
+
+def tables(*names):
+    return [reported(paths.table(name), "Tables") for name in names]

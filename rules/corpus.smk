@@ -1,0 +1,40 @@
+rule split_corpus:
+    input:
+        lambda wildcards: source_files[wildcards.corpus],
+    output:
+        documents=paths.documents("forward"),
+        manifest=paths.manifest,
+    log:
+        paths.log("split_corpus", "corpus"),
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        code=code("corpus"),
+        source=lambda wildcards: as_json(study.sources[wildcards.corpus]),
+        split=fixed(study.split),
+    shell:
+        "stage corpus {log:q} --source {params.source:q} --split {params.split:q}"
+        " --documents {output.documents:q} --manifest {output.manifest:q}"
+
+
+rule reverse_corpus:
+    input:
+        paths.documents("forward"),
+    output:
+        paths.documents("reversed"),
+    log:
+        paths.log("reverse_corpus", "corpus"),
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=60,
+    params:
+        code=code("reverse"),
+    shell:
+        "stage reverse {log:q} --forward {input:q} --reversed {output:q}"

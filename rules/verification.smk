@@ -1,0 +1,24 @@
+rule check_trained:
+    input:
+        windows=paths.windows(),
+        splits=rules.cut_windows.output.splits,
+        weights=lambda wildcards: expand(
+            paths.weights("forward"), seed=study.seeds[cell_of(wildcards)], **wildcards
+        ),
+    output:
+        paths.checks,
+    log:
+        paths.log("check_trained", *CELL),
+    conda:
+        "../envs/training.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        code=code("verify"),
+        seeds=lambda wildcards: study.seeds[cell_of(wildcards)],
+        labels=cell_labels,
+    shell:
+        "stage verify {log:q} --windows {input.windows:q} --weights {input.weights:q}"
+        " --seeds {params.seeds} --labels {params.labels:q} --checks {output:q}"

@@ -1,0 +1,1 @@
+"""The paper's claims, and the rule that gives each its verdict."""

@@ -1,0 +1,86 @@
+"""Every claim, in the paper's order. docs/claims.md states the rules in words."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import polars as pl
+
+from reversal_invariance.analysis.claims import formal, learning
+from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
+from reversal_invariance.analysis.tables import Tables, table_of
+
+
+class _Claim(NamedTuple):
+    name: str
+    statement: str
+    rule: Callable[[Tables], Finding] | None = None
+
+
+_CLAIMS = [
+    _Claim(
+        "permutation-equivariance",
+        "Relabelling the vocabulary and the weights together changes no probability (Lemma 4.3).",
+        formal.permutation_equivariance,
+    ),
+    _Claim(
+        "tokenizer-stability",
+        "Tokenizers trained on a text and on its reversal mirror each other (Definition 4.2).",
+        formal.tokenizer_stability,
+    ),
+    _Claim(
+        "positions",
+        "To mirror a model, absolute positions need an index flip, and relative or rotary ones "
+        "need nothing (Remark 4.4).",
+        formal.positions,
+    ),
+    _Claim(
+        "invariance-mirrored",
+        "With the mask reversed too, and positions corrected, the mapped model has the same loss "
+        "on reversed text (Theorem 4.5, as its proof reads).",
+        formal.invariance_mirrored,
+    ),
+    _Claim(
+        "invariance-causal",
+        "As an ordinary causal model, the mapped model has the same loss on reversed text "
+        "(Theorem 4.5, as Eq. 2 and 7 read).",
+        formal.invariance_causal,
+    ),
+    _Claim(
+        "landscapes",
+        "Training on a text and on its reversal have the same loss landscape (Corollary 4.6).",
+    ),
+    _Claim(
+        "learning-curves",
+        "Matched runs learn a text and its reversal equally well (Corollary 4.6).",
+        learning.learning_curves,
+    ),
+    _Claim("entropy-symmetry", "The entropy rate is the same in both directions (Eq. 10)."),
+    _Claim("perplexity-floor", "No model's loss goes below the entropy rate (Eq. 9)."),
+    _Claim("irreversibility", "Language has a positive time-reversal divergence (section 5.3)."),
+    _Claim(
+        "objective-blind",
+        "At a fixed entropy rate, the best loss does not depend on the divergence (section 5.4).",
+    ),
+    _Claim("model-blind", "A model trained on NLL does not learn the direction (section 6.2)."),
+    _Claim(
+        "reversal-curse",
+        "Direction-blind training lies behind the failure to recall facts in reverse "
+        "(section 3.2).",
+    ),
+    _Claim(
+        "reasoning-order",
+        "The objective does not explain why the order of reasoning steps matters "
+        "(sections 3.3 and 4.5).",
+    ),
+    _Claim("directional-objective", "A direction-aware loss helps (sections 3.5 and 7)."),
+]
+
+
+def claim_table(tables: Tables) -> pl.DataFrame:
+    return table_of(
+        "claims",
+        (
+            {"claim": name, "statement": statement} | (rule(tables) if rule else NOT_RUN)._asdict()
+            for name, statement, rule in _CLAIMS
+        ),
+    )

@@ -1,0 +1,81 @@
+"""The gap between the directions, and its verdict. The seed is the unit of replication."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.layout import CELL
+from reversal_invariance.storage import Record
+
+# Two seeds give an interval, but one degree of freedom is too little to rest a verdict on.
+MIN_SEEDS = 3
+
+
+class _Evidence(NamedTuple):
+    columns: Record
+    p_difference: float = 1.0
+    p_equivalence: float = 1.0
+
+
+def paired_gaps(losses: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """100 × (reversed / forward − 1) for each cell, seed and further key."""
+    loss, direction = pl.col("bits_per_byte"), pl.col("direction")
+    forward, backward = (loss.filter(direction == name).first() for name in ("forward", "reversed"))
+    pairs = losses.group_by(*CELL, "seed", *keys, maintain_order=True)
+    return pairs.agg(gap_pct=100 * (backward / forward - 1))
+
+
+def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
+    values = np.array([gap for gap in gaps if gap is not None])
+    margin = statistics.margin_pct
+    columns: Record = {
+        "seeds": len(values),
+        "seeds_lost": len(gaps) - len(values),
+        "margin_pct": margin,
+        "gap_pct": values.mean() if len(values) else None,
+    }
+    # Seeds that agree to the last digit are no replicates.
+    if len(set(values)) < 2:
+        return _Evidence(columns)
+    test = stats.ttest_1samp(values, 0)
+    low, high = test.confidence_interval(1 - statistics.alpha)
+    columns |= {"ci_low": low, "ci_high": high, "sd_pct": values.std(ddof=1)}
+    # The seeds that survive a divergence are not a random sample.
+    if len(values) < MIN_SEEDS or columns["seeds_lost"]:
+        return _Evidence(columns)
+    above = stats.ttest_1samp(values, -margin, alternative="greater")
+    below = stats.ttest_1samp(values, margin, alternative="less")
+    return _Evidence(columns, test.pvalue, max(above.pvalue, below.pvalue))
+
+
+def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> list[Record]:
+    """Each cell's interval and verdict, from its seeds' gaps. None stands for a lost pair."""
+    evidence = [_weigh(gaps, statistics) for gaps in cells]
+    differences = multipletests([e.p_difference for e in evidence], method="holm")[1]
+    equivalences = multipletests([e.p_equivalence for e in evidence], method="holm")[1]
+    rows = []
+    for (columns, *_), difference, equivalence in zip(
+        evidence, differences, equivalences, strict=True
+    ):
+        if equivalence <= statistics.alpha:
+            verdict = "equivalent"
+        elif difference <= statistics.alpha:
+            verdict = "forward easier" if columns["gap_pct"] > 0 else "reversed easier"
+        else:
+            verdict = "inconclusive"
+        rows.append(
+            columns | {"verdict": verdict, "p_difference": difference, "p_equivalence": equivalence}
+        )
+    return rows
+
+
+def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
+    cells = paired_gaps(runs).group_by(*CELL, maintain_order=True).agg("gap_pct")
+    verdicts = judge(cells["gap_pct"].to_list(), statistics)
+    return table_of("gaps", (a | b for a, b in zip(cells.to_dicts(), verdicts, strict=True)))

@@ -1,0 +1,53 @@
+"""The opening page of the report."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+
+import polars as pl
+
+from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.storage import Record
+
+_MANY_EPOCHS = 4
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+
+
+def _gap_cells(row: Record) -> list[str]:
+    cell = "{corpus}, {pairing}, {size}, {positions}, context {context}".format_map(row)
+    gap = "" if row["gap_pct"] is None else f"{row['gap_pct']:+.2f}"
+    if row["ci_low"] is not None:
+        gap += f" ({row['ci_low']:+.2f} to {row['ci_high']:+.2f})"
+    return [cell, str(row["seeds"]), gap, row["verdict"]]
+
+
+def _warnings(runs: pl.DataFrame) -> Iterator[str]:
+    if lost := (runs["status"] != "finished").sum():
+        yield f"{lost} of {len(runs)} runs did not finish with a finite loss; see runs.csv."
+    if (epochs := max(runs["epochs"].drop_nulls(), default=0)) > _MANY_EPOCHS:
+        yield f"Training passed over a corpus {epochs:.0f} times, so gaps may reflect memorising."
+
+
+def summary_html(tables: Tables, manifests: Iterable[Record]) -> str:
+    claims = tables["claims"].select("claim", "verdict", "statement", "evidence")
+    credits = (f"{m['corpus']}: {m['credit']}" for m in manifests if m["credit"])
+    return "\n".join(
+        [
+            *(f"<p><b>{escape(warning)}</b></p>" for warning in _warnings(tables["runs"])),
+            _table(["Claim", "Verdict", "Statement", "Evidence"], claims.rows()),
+            "<h2>Is reversed text harder to learn?</h2>",
+            "<p>The gap is the extra held-out loss on reversed text. Each interval is for its "
+            "own cell, while verdicts are corrected for the number of cells.</p>",
+            _table(
+                ["Cell", "Seeds", "Gap, % (interval)", "Verdict"],
+                map(_gap_cells, tables["gaps"].to_dicts()),
+            ),
+            *(f"<p>Text of {escape(credit)}</p>" for credit in credits),
+        ]
+    )

@@ -1,0 +1,30 @@
+"""Reads and writes tables, with the columns and types that the layout gives them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from reversal_invariance.layout import TABLES
+from reversal_invariance.storage import Record, atomic
+
+Tables = dict[str, pl.DataFrame]
+
+
+def table_of(name: str, rows: Iterable[Record]) -> pl.DataFrame:
+    """A column that a row does not mention is empty there."""
+    columns = TABLES[name]
+    cells = [[row.get(column) for column in columns] for row in rows]
+    return pl.DataFrame(cells, schema=columns, orient="row")
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    with atomic(path) as scratch:
+        table.write_csv(scratch)
+
+
+def read_tables(paths: Iterable[Path]) -> Tables:
+    return {
+        path.stem: pl.read_csv(path, schema=pl.Schema(TABLES[path.stem]), glob=False)
+        for path in paths
+    }

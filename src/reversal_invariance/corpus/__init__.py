@@ -1,0 +1,1 @@
+"""Documents: reading, splitting and reversing them."""

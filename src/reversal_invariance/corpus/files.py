@@ -1,0 +1,214 @@
+"""Reads documents from the user's own files."""
+
+import csv
+import glob
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import fsspec
+
+from reversal_invariance.corpus.settings import MAX_DOCUMENT_BYTES, Source
+from reversal_invariance.errors import StudyError
+
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
+_FORMATS = {
+    ".txt": "text",
+    ".text": "text",
+    ".md": "text",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".parquet": "parquet",
+}
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 20
+
+# Where in its file a document starts (a line or row number), and its text.
+Entry = tuple[int, object]
+
+
+def _format_of(file: Path) -> str | None:
+    if file.suffix.lower() in _COMPRESSIONS:
+        file = file.with_suffix("")
+    return _FORMATS.get(file.suffix.lower())
+
+
+def find_files(source: Source) -> list[Path]:
+    """The files that `path` names, in a fixed order."""
+    path = Path(source.path or "").expanduser()
+    kinds = ", ".join(_FORMATS)
+    if path.is_dir():
+        files = [
+            file
+            for file in path.rglob("*")
+            if _format_of(file)
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        ]
+    else:
+        files = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))
+    files = sorted(file for file in files if file.is_file())
+    if not files:
+        raise StudyError(
+            f"`path`: no file found at {source.path} (relative to {Path.cwd()}). "
+            f"Give an existing file, or a folder or glob that holds {kinds} files."
+        )
+    for file in files:
+        if not _format_of(file):
+            raise StudyError(f"`path`: cannot tell the format of {file}. End its name in {kinds}.")
+    return files
+
+
+def _matches(wanted: str, names: Sequence[str]) -> list[int]:
+    exact = [i for i, name in enumerate(names) if name == wanted]
+    loose = [i for i, name in enumerate(names) if name.strip().casefold() == wanted.casefold()]
+    return exact or loose
+
+
+def find_column(wanted: str, names: Sequence[str], where: object) -> int:
+    """The index of the text column. Letter case counts only to settle a tie."""
+    found = _matches(wanted, names)
+    if len(found) != 1:
+        raise StudyError(
+            f"`text_column`: {where} has {'more than one' if found else 'no'} column {wanted!r}. "
+            f"Set `text_column` to one of: {', '.join(repr(name[:40]) for name in names[:30])}."
+        )
+    return found[0]
+
+
+def _text_entries(lines: TextIO, documents: str) -> Iterator[Entry]:
+    if documents == "file":
+        yield 1, lines.read(MAX_DOCUMENT_BYTES + 1).strip("\n")
+        return
+    numbered = enumerate((line.removesuffix("\n") for line in lines), start=1)
+    for filled, group in itertools.groupby(numbered, key=lambda entry: bool(entry[1].strip())):
+        if filled and documents == "line":
+            yield from group
+        elif filled:
+            numbers, paragraph = zip(*group, strict=True)
+            yield numbers[0], "\n".join(paragraph)
+
+
+def _jsonl_entries(lines: TextIO, source: Source, file: Path) -> Iterator[Entry]:
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            # Numbers stay as typed, since they are text to us.
+            record = json.loads(line, parse_int=str, parse_float=str)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            raise StudyError(
+                f"`path`: line {number} of {file} is not a JSON object. "
+                "JSON Lines needs one whole object on each line."
+            )
+        names = list(record)
+        yield number, record[names[find_column(source.text_column, names, f"{file}:{number}")]]
+
+
+def _find_header(top: list[str], source: Source, file: Path) -> tuple[int, str, list[str]]:
+    """The header is the first line that names the text column, which also shows the delimiter."""
+    delimiters = source.delimiter or ("\t" if ".tsv" in file.name.lower() else "") + _DELIMITERS
+    rows = [
+        (index, delimiter, next(csv.reader([line], delimiter=delimiter)))
+        for index, line in enumerate(top)
+        for delimiter in delimiters
+    ]
+    for row in rows:
+        if _matches(source.text_column, row[2]):
+            return row
+    first = next(index for index, line in enumerate(top) if line.strip())
+    return max((row for row in rows if row[0] == first), key=lambda row: len(row[2]))
+
+
+def _csv_entries(lines: TextIO, source: Source, file: Path) -> Iterator[Entry]:
+    csv.field_size_limit(MAX_DOCUMENT_BYTES)
+    top = list(itertools.islice(lines, _LINES_ABOVE_HEADER + 1))
+    if not any(line.strip() for line in top):
+        raise StudyError(f"`path`: {file} has no header. Name its columns in its first line.")
+    index, delimiter, header = _find_header(top, source, file)
+    column = find_column(source.text_column, header, file)
+    rest: Iterable[str] = itertools.chain(top[index + 1 :], lines)
+    rows = csv.reader(rest, delimiter=delimiter, strict=True)
+    number = index + 2
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row):
+                if len(row) <= column or any(row[len(header) :]):
+                    raise csv.Error(f"{len(row)} fields, where the header has {len(header)}")
+                yield number, row[column]
+            number = index + 2 + rows.line_num
+    except csv.Error as error:
+        raise StudyError(
+            f"`path`: cannot read line {number} of {file} ({error}). Put texts that hold "
+            f"{delimiter!r} or a quote in double quotes, or set `delimiter`."
+        ) from None
+
+
+def _parquet_entries(source: Source, file: Path) -> Iterator[Entry]:
+    # Imported here so that checking a config stays quick for the other formats.
+    import pyarrow.parquet as pq
+
+    try:
+        table = pq.ParquetFile(file)
+    except ValueError as error:
+        raise StudyError(f"`path`: {file} is not a readable Parquet file ({error}).") from None
+    names = table.schema_arrow.names
+    column = names[find_column(source.text_column, names, file)]
+    batches = table.iter_batches(batch_size=256, columns=[column])
+    yield from enumerate((text for batch in batches for text in batch[0].to_pylist()), start=1)
+
+
+def _entries(source: Source, file: Path, documents: str) -> Iterator[Entry]:
+    kind = _format_of(file)
+    if kind == "parquet":
+        yield from _parquet_entries(source, file)
+        return
+    utf8 = source.encoding.lower().replace("_", "-") in ("utf-8", "utf8")
+    with fsspec.filesystem("file").open(
+        str(file),
+        "rt",
+        compression=_COMPRESSIONS.get(file.suffix.lower()),
+        encoding="utf-8-sig" if utf8 else source.encoding,
+    ) as lines:
+        if kind == "text":
+            yield from _text_entries(lines, documents)
+        elif kind == "jsonl":
+            yield from _jsonl_entries(lines, source, file)
+        else:
+            yield from _csv_entries(lines, source, file)
+
+
+def as_text(value: object, where: str) -> str:
+    """A missing value is an empty document. Anything else must be text already."""
+    if value is not None and not isinstance(value, str):
+        raise StudyError(
+            f"`text_column`: {where} holds a {type(value).__name__}. Name a column of text."
+        )
+    return value or ""
+
+
+def read_files(source: Source) -> Iterator[dict[str, str]]:
+    """Every document of a local corpus, with its file and line as its id."""
+    files = find_files(source)
+    documents = source.documents or ("paragraph" if len(files) == 1 else "file")
+    for file in files:
+        try:
+            for number, value in _entries(source, file, documents):
+                place = f"{file}:{number}"
+                yield {"id": place, "text": as_text(value, place)}
+        except UnicodeError as error:
+            raise StudyError(
+                f"`encoding`: {file} is not valid {source.encoding} ({error}). "
+                "Set `encoding` to the one it was saved in, such as cp1252 or utf-16."
+            ) from None
+        except LookupError:
+            raise StudyError(
+                f"`encoding`: {source.encoding!r} is unknown. Use a name such as utf-8 or cp1252."
+            ) from None
+        except (OSError, EOFError) as error:
+            raise StudyError(f"`path`: cannot read {file} ({error}).") from None

@@ -1,0 +1,36 @@
+"""Settings of the corpus stage. config/README.md explains each field."""
+
+from dataclasses import dataclass
+
+SPLITS = ("train", "validation", "test")
+DIRECTIONS = ("forward", "reversed")
+MEGABYTE = 1_000_000
+# A tokenizer needs about 150 bytes of memory for each byte of the document it encodes.
+MAX_DOCUMENT_BYTES = 10 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a corpus comes from: exactly one of `package`, `path` and `dataset`."""
+
+    name: str
+    package: str | None = None
+    path: str | None = None
+    dataset: str | None = None
+    config: str | None = None
+    split: str = "train"
+    revision: str | None = None
+    streaming: bool = True
+    text_column: str = "text"
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    documents: str | None = None
+    max_mb: float | None = None
+    credit: str | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    validation: float
+    test: float
+    seed: int

@@ -1,0 +1,78 @@
+"""What the figures share: colours, panels, and how they are saved."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+import seaborn as sns
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from reversal_invariance.analysis.tables import write_table
+from reversal_invariance.storage import atomic
+
+_COLOURS = sns.color_palette("colorblind")
+DIRECTION_COLOURS = {"forward": _COLOURS[0], "reversed": _COLOURS[1]}
+# Blue and orange always mean a direction, so other series take the rest.
+OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 3, 7, 9, 5, 8, 6)]
+GAP_LABEL = "Gap, % (above 0: forward easier)"
+
+
+class Plot(NamedTuple):
+    figure: Figure
+    numbers: pl.DataFrame
+
+
+def use_style() -> None:
+    # Publishers ask for TrueType (42) rather than Type 3 fonts.
+    settings = {"axes.spines.top": False, "axes.spines.right": False, "pdf.fonttype": 42}
+    sns.set_theme("paper", "ticks", font="DejaVu Sans", rc=settings)
+
+
+def palette(levels: Sequence[str]) -> dict[str, tuple[float, float, float]]:
+    return {level: OTHER_COLOURS[i % len(OTHER_COLOURS)] for i, level in enumerate(levels)}
+
+
+def panels(
+    count: int, columns: int = 3, size: tuple[float, float] = (3.0, 2.4), share_y: bool = False
+) -> tuple[Figure, list[Axes]]:
+    count = max(count, 1)
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure((max(size[0] * columns, 4.5), size[1] * rows + 0.4), layout="constrained")
+    axes = list(figure.subplots(rows, columns, sharey=share_y, squeeze=False).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def shared_legend(figure: Figure, columns: int = 4) -> None:
+    """One legend above the panels, in place of one inside each."""
+    entries: dict[str, Artist] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+    if entries:
+        figure.legend(
+            entries.values(), entries, loc="outside upper center", ncols=columns, frameon=False
+        )
+
+
+def cell_label(table: pl.DataFrame, keys: Sequence[str]) -> pl.Expr:
+    """Names a row by those of `keys` that vary in the table, or else by the first."""
+    varying = [key for key in keys if table[key].n_unique() > 1] or keys[:1]
+    parts = [pl.format("context {}", key) if key == "context" else pl.col(key) for key in varying]
+    return pl.concat_str(parts, separator=", ")
+
+
+def save(plot: Plot, stem: Path) -> None:
+    # Without a date in the PDF, the same numbers give the same bytes.
+    for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
+        with atomic(stem.with_suffix(f".{suffix}")) as scratch:
+            plot.figure.savefig(scratch, format=suffix, dpi=200, metadata=metadata)
+    write_table(plot.numbers, stem.with_suffix(".csv"))

@@ -1,0 +1,108 @@
+"""Where a study's results go, and the columns of each table. docs/tables.md explains them."""
+
+CELL = {"corpus": str, "pairing": str, "size": str, "positions": str, "context": int}
+_RUN = CELL | {"seed": int, "direction": str}
+
+TABLES: dict[str, dict[str, type]] = {
+    "corpora": {
+        "corpus": str,
+        "documents": int,
+        "bytes": int,
+        "empty_documents": int,
+        "duplicate_documents": int,
+        "sha256": str,
+    },
+    "tokenizers": {
+        "corpus": str,
+        "pairing": str,
+        "vocab_size": int,
+        "vocab_overlap": float,
+        "documents_stable": float,
+        "tokens_stable": float,
+        "documents": int,
+        "bytes_per_token_forward": float,
+        "bytes_per_token_reversed": float,
+    },
+    "runs": _RUN
+    | {
+        "parameters": int,
+        "tokens_seen": int,
+        "bits_per_byte": float,
+        "status": str,
+        "epochs": float,
+        "device": str,
+    },
+    "curves": _RUN | {"step": int, "tokens_seen": int, "bits_per_byte": float},
+    "gaps": CELL
+    | {
+        "seeds": int,
+        "gap_pct": float,
+        "ci_low": float,
+        "ci_high": float,
+        "verdict": str,
+        "seeds_lost": int,
+        "sd_pct": float,
+        "margin_pct": float,
+        "p_difference": float,
+        "p_equivalence": float,
+    },
+    "invariance": {
+        "check": str,
+        "positions": str,
+        "residual": float,
+        "loss_difference": float,
+        "weights": str,
+        "head": str,
+        "length": int,
+        "windows": int,
+        "corpus": str,
+        "pairing": str,
+        "size": str,
+        "context": int,
+        "seed": int,
+    },
+    "claims": {"claim": str, "statement": str, "verdict": str, "evidence": str},
+}
+
+FIGURES = ("learning-curves", "gaps", "tokenizer-stability", "invariance")
+
+_CELL_FOLDER = "{corpus}/{pairing}/{size}/{positions}/context{context}"
+
+
+class Layout:
+    """Path patterns, with Snakemake's wildcards in braces."""
+
+    def __init__(self, study: str) -> None:
+        self.root = root = f"results/{study}"
+        self.config = f"{root}/config.json"
+        self.manifest = f"{root}/corpora/{{corpus}}/manifest.json"
+        self.alignment = f"{root}/tokenizers/{{corpus}}/{{pairing}}/alignment.json"
+        self.stability = f"{root}/tokenizers/{{corpus}}/{{pairing}}/stability.json"
+        self.metrics = self._run("metrics.json")
+        self.checks = f"{root}/checks/{_CELL_FOLDER}.json"
+        self.verdicts = f"{root}/verdicts.html"
+        self.report = f"{root}/report.html"
+
+    def _run(self, name: str) -> str:
+        return f"{self.root}/runs/{_CELL_FOLDER}/seed{{seed}}/{name}"
+
+    def documents(self, direction: str) -> str:
+        return f"{self.root}/corpora/{{corpus}}/{direction}/documents.parquet"
+
+    def tokenizer(self, direction: str) -> str:
+        return f"{self.root}/tokenizers/{{corpus}}/{{pairing}}/{direction}.json"
+
+    def windows(self, name: str = "manifest.json") -> str:
+        return f"{self.root}/windows/{{corpus}}/{{pairing}}/context{{context}}/{name}"
+
+    def weights(self, direction: str) -> str:
+        return self._run(f"{direction}.safetensors")
+
+    def table(self, name: str) -> str:
+        return f"{self.root}/tables/{name}.csv"
+
+    def figure(self, name: str, suffix: str) -> str:
+        return f"{self.root}/figures/{name}.{suffix}"
+
+    def log(self, rule: str, *wildcards: str) -> str:
+        return "/".join([f"{self.root}/logs/{rule}", *(f"{{{w}}}" for w in wildcards)]) + ".log"

@@ -1,0 +1,1 @@
+"""The transformer, its position schemes and the paper's parameter maps."""

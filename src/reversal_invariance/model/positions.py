@@ -1,0 +1,140 @@
+"""Position schemes. Each one also says how its weights change when the sequence is mirrored."""
+
+import torch
+from torch import Tensor, nn
+
+from reversal_invariance.model.settings import Architecture
+
+State = dict[str, Tensor]
+
+_TABLE = "positions.table"
+
+
+def _angles(context: int, width: int) -> Tensor:
+    # Kept in float64, or the checks would measure the rounding of this table.
+    frequencies = 10_000 ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)
+    return torch.outer(torch.arange(context, dtype=torch.float64), frequencies)
+
+
+def _offsets(length: int, device: torch.device) -> Tensor:
+    """Query index minus key index."""
+    index = torch.arange(length, device=device)
+    return index[:, None] - index
+
+
+class Positions(nn.Module):
+    """No position information. The other schemes override the hooks they need."""
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.shape = shape
+
+    def add_to(self, embeddings: Tensor, right_aligned: bool) -> Tensor:
+        return embeddings
+
+    def rotate(self, heads: Tensor) -> Tensor:
+        """Acts on queries and keys, shaped batch × head × position × coordinate."""
+        return heads
+
+    def bias(self, length: int) -> Tensor | None:
+        """Added to attention scores, shaped head × query × key."""
+        return None
+
+    def mirror_as_written(self, state: State) -> State:
+        """The tensors that Remark 4.4 changes."""
+        return {}
+
+    def mirror(self, state: State) -> State:
+        """The tensors that have to change."""
+        return self.mirror_as_written(state)
+
+
+class _Absolute(Positions):
+    table: Tensor
+
+    def add_to(self, embeddings: Tensor, right_aligned: bool) -> Tensor:
+        length = embeddings.shape[1]
+        return embeddings + (self.table[-length:] if right_aligned else self.table[:length])
+
+    def mirror_as_written(self, state: State) -> State:
+        """P'(j) = P(m_max − 1 − j)."""
+        return {_TABLE: state[_TABLE].flip(0)}
+
+
+class Learned(_Absolute):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        self.table = nn.Parameter(0.1 * torch.randn(shape.context, shape.width))
+
+
+class Sinusoidal(_Absolute):
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        angles = _angles(shape.context, shape.width)
+        self.register_buffer("table", torch.cat([angles.sin(), angles.cos()], dim=1).float())
+
+
+class Rotary(Positions):
+    """Turns coordinates i and i + half of each head as one pair."""
+
+    cos: Tensor
+    sin: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        angles = _angles(shape.context, shape.head_width)
+        self.register_buffer("cos", angles.cos().repeat(1, 2), persistent=False)
+        self.register_buffer("sin", torch.cat([-angles.sin(), angles.sin()], 1), persistent=False)
+
+    def rotate(self, heads: Tensor) -> Tensor:
+        length, width = heads.shape[-2:]
+        cos, sin = self.cos[:length].to(heads.dtype), self.sin[:length].to(heads.dtype)
+        return heads * cos + heads.roll(width // 2, dims=-1) * sin
+
+    def mirror(self, state: State) -> State:
+        """Mirroring negates every angle. Reflecting each pair of Q and K negates it back."""
+        changed = {name: state[name].clone() for name in state if name.endswith("qkv.weight")}
+        for weight in changed.values():
+            weight.view(3, self.shape.heads, 2, -1)[:2, :, 1] *= -1
+        return changed
+
+
+def _slopes(heads: int) -> Tensor:
+    return 2 ** (-8 * torch.arange(1, heads + 1) / heads)
+
+
+class Alibi(Positions):
+    """A fixed penalty on distance, which mirroring leaves alone."""
+
+    slopes: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        self.register_buffer("slopes", _slopes(shape.heads), persistent=False)
+
+    def bias(self, length: int) -> Tensor:
+        return -self.slopes[:, None, None] * _offsets(length, self.slopes.device).abs()
+
+
+class Relative(Positions):
+    """A learned bias for each head and signed offset, shared by the layers."""
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape)
+        self.table = nn.Parameter(torch.zeros(shape.heads, 2 * shape.context - 1))
+
+    def bias(self, length: int) -> Tensor:
+        return self.table[:, _offsets(length, self.table.device) + self.shape.context - 1]
+
+    def mirror(self, state: State) -> State:
+        return {_TABLE: state[_TABLE].flip(1)}
+
+
+SCHEMES: dict[str, type[Positions]] = {
+    "none": Positions,
+    "learned": Learned,
+    "sinusoidal": Sinusoidal,
+    "rotary": Rotary,
+    "alibi": Alibi,
+    "relative": Relative,
+}

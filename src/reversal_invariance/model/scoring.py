@@ -1,0 +1,27 @@
+"""Held-out loss."""
+
+import math
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from reversal_invariance.model.transformer import Reading, Transformer
+
+_TOKENS_AT_ONCE = 2048
+
+
+@torch.no_grad()
+def token_losses(
+    model: Transformer, tokens: NDArray[np.int64], reading: Reading = Reading.CAUSAL
+) -> NDArray[np.float64]:
+    """Nats for each token of each window."""
+    batches = torch.tensor(tokens).split(max(1, _TOKENS_AT_ONCE // tokens.shape[1]))
+    losses = [model.nll(batch.to(model.embedding.device), reading) for batch in batches]
+    return torch.cat(losses).cpu().double().numpy()
+
+
+def bits_per_byte(losses: NDArray[np.float64], size: int) -> float | None:
+    """None stands for a model that has diverged."""
+    bits = float(losses.sum()) / math.log(2)
+    return bits / size if math.isfinite(bits) else None

@@ -1,0 +1,17 @@
+"""The shape of a model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Architecture:
+    layers: int
+    width: int
+    heads: int
+    positions: str
+    context: int
+    tied: bool = False
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.heads

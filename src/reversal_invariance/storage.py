@@ -1,0 +1,45 @@
+"""Writing files whole, and the versioned JSON records that stages pass to each other."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from reversal_invariance.errors import StudyError
+
+FORMAT = 1
+
+Record = dict[str, Any]
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def check_format(path: Path, found: object) -> None:
+    if str(found) != str(FORMAT):
+        raise StudyError(
+            f"{path} has format version {found}, and this release reads version {FORMAT}. "
+            "Use the release that wrote it, or delete the file to rebuild it."
+        )
+
+
+def write_record(path: Path, record: Mapping[str, Any]) -> None:
+    with atomic(path) as scratch:
+        text = json.dumps({"format": FORMAT, **record}, indent=1, allow_nan=False)
+        scratch.write_text(text + "\n", encoding="utf-8")
+
+
+def read_record(path: Path) -> Record:
+    record: Record = json.loads(path.read_bytes())
+    check_format(path, record.pop("format", None))
+    return record

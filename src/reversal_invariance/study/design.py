@@ -1,0 +1,100 @@
+"""A checked config, as the settings and the list of runs that the rules need."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.corpus.settings import Source, Split
+from reversal_invariance.errors import StudyError
+from reversal_invariance.model.settings import Architecture
+from reversal_invariance.study.schema import Config
+from reversal_invariance.tokenization.settings import TokenizerSettings
+from reversal_invariance.training.settings import Evaluation, Training
+
+MAX_PAIRS = 100_000
+PAIRINGS = ("standard", "symmetric", "exact")
+
+# The keys that only one kind of source takes.
+_SOURCE_KEYS = {
+    "package": (),
+    "path": ("encoding", "delimiter", "documents"),
+    "dataset": ("config", "split", "revision", "streaming"),
+}
+
+
+class Cell(NamedTuple):
+    """One point of the grid. Its seeds are replicates."""
+
+    corpus: str
+    pairing: str
+    size: str
+    positions: str
+    context: int
+
+
+def _source(entry: Config, key: str) -> Source:
+    kinds = [kind for kind in _SOURCE_KEYS if kind in entry]
+    if len(kinds) != 1:
+        raise StudyError(f"`{key}` needs exactly one of: {', '.join(_SOURCE_KEYS)}.")
+    for kind, names in _SOURCE_KEYS.items():
+        for name in names:
+            if name in entry and kind not in entry:
+                raise StudyError(f"`{key}.{name}` applies only with `{kind}`. Remove it.")
+    return Source(**entry)
+
+
+def _check_shape(shape: Architecture, size: str) -> None:
+    if shape.width % shape.heads:
+        raise StudyError(
+            f"`sizes.{size}`: width {shape.width} cannot be shared among {shape.heads} heads. "
+            "Make `width` a multiple of `heads`."
+        )
+    paired = {"rotary": shape.head_width, "sinusoidal": shape.width}.get(shape.positions, 0)
+    if paired % 2:
+        raise StudyError(
+            f"`sizes.{size}`: {shape.positions} positions use coordinates in pairs. "
+            "Make `width` a multiple of twice `heads`."
+        )
+
+
+class Study:
+    """Refuses a config whose parts do not fit together."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.name: str = config["study"]
+        self.split = Split(**config["split"])
+        self.tokenizer = TokenizerSettings(**config["tokenizer"])
+        self.evaluation = Evaluation(**config["evaluation"])
+        self.statistics = Statistics(**config["statistics"])
+        training = dict(config["training"])
+        self.threads: int = training.pop("threads")
+        self.training = Training(**training)
+
+        self.sources: dict[str, Source] = {}
+        for index, entry in enumerate(config["corpora"]):
+            if entry["name"].lower() in map(str.lower, self.sources):
+                raise StudyError(f"`corpora[{index}].name` repeats {entry['name']}. Rename it.")
+            self.sources[entry["name"]] = _source(entry, f"corpora[{index}]")
+
+        self.seeds: dict[Cell, list[int]] = {}
+        self._add_cells(config["grid"], "grid")
+
+    def _add_cells(self, grid: Config, key: str) -> None:
+        for size in grid["sizes"]:
+            if size not in self.config["sizes"]:
+                raise StudyError(
+                    f"`{key}.sizes` names {size}, which `sizes` does not define. "
+                    f"Define it there, or use one of: {', '.join(self.config['sizes'])}."
+                )
+        axes = [self.sources, *(grid[a] for a in ("pairings", "sizes", "positions", "contexts"))]
+        if math.prod(map(len, [*axes, grid["seeds"]])) > MAX_PAIRS:
+            raise StudyError(f"`{key}` is over the limit of {MAX_PAIRS} pairs. Shorten its lists.")
+        for cell in itertools.starmap(Cell, itertools.product(*axes)):
+            _check_shape(self.architecture(cell), cell.size)
+            self.seeds[cell] = sorted(grid["seeds"])
+
+    def architecture(self, cell: Cell) -> Architecture:
+        size = self.config["sizes"][cell.size]
+        return Architecture(**size, positions=cell.positions, context=cell.context)

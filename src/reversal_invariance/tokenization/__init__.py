@@ -1,0 +1,1 @@
+"""Paired tokenizers, the bijection between them, and paired windows of tokens."""

@@ -1,0 +1,80 @@
+"""Byte-level and character-level BPE as stock `tokenizers` objects."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from reversal_invariance.storage import atomic
+from reversal_invariance.tokenization.pieces import GPT2, splitter
+
+Merge = tuple[str, str]
+Ids = NDArray[np.int64]
+
+BYTE_TOKENS = 256
+_ASCII = [chr(code) for code in range(128)]
+_FALLBACK = {f"<0x{code:02X}>": bytes([code]) for code in range(128, BYTE_TOKENS)}
+
+# Byte-level tokens spell a printable byte as itself, and the others from U+0100 upwards.
+_PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_OTHERS = sorted(set(range(BYTE_TOKENS)) - set(_PRINTABLE))
+_BYTE_OF = {chr(code): code for code in _PRINTABLE} | {
+    chr(0x100 + rank): code for rank, code in enumerate(_OTHERS)
+}
+
+
+def byte_level(merges: Sequence[Merge], pattern: str) -> Tokenizer:
+    """GPT-2's recipe: bytes are the base tokens."""
+    tokens = dict.fromkeys([*sorted(_BYTE_OF), *(left + right for left, right in merges)])
+    tokenizer = Tokenizer(models.BPE({t: i for i, t in enumerate(tokens)}, list(merges)))
+    to_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=pattern == GPT2)
+    tokenizer.pre_tokenizer = (
+        to_bytes if pattern == GPT2 else pre_tokenizers.Sequence([splitter(pattern), to_bytes])
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    return tokenizer
+
+
+def character_level(merges: Sequence[Merge], pattern: str, alphabet: str) -> Tokenizer:
+    """Characters are the base tokens. One outside the alphabet falls back to its bytes."""
+    tokens = sorted({*_ASCII, *_FALLBACK, *alphabet, *(left + right for left, right in merges)})
+    vocabulary = {token: index for index, token in enumerate(tokens)}
+    tokenizer = Tokenizer(models.BPE(vocabulary, list(merges), byte_fallback=True))
+    tokenizer.pre_tokenizer = splitter(pattern)
+    tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()])
+    return tokenizer
+
+
+def merges_of(tokenizer: Tokenizer) -> list[Merge]:
+    return [(left, right) for left, right in json.loads(tokenizer.to_str())["model"]["merges"]]
+
+
+def learn_merges(blank: Tokenizer, texts: Sequence[str], count: int) -> list[Merge]:
+    """The first `count` merges on the pieces that `blank` cuts, or all if the text runs out."""
+    base = [token for token in blank.get_vocab() if len(token) == 1]
+    trainer = trainers.BpeTrainer(
+        vocab_size=len(base) + count, initial_alphabet=base, show_progress=False
+    )
+    blank.train_from_iterator(texts, trainer)
+    return merges_of(blank)
+
+
+def token_bytes(tokenizer: Tokenizer) -> list[bytes]:
+    """The bytes that each id stands for."""
+    vocabulary = tokenizer.get_vocab()
+    tokens = sorted(vocabulary, key=vocabulary.__getitem__)
+    if isinstance(tokenizer.decoder, decoders.ByteLevel):
+        return [bytes(_BYTE_OF[letter] for letter in token) for token in tokens]
+    return [_FALLBACK.get(token) or token.encode() for token in tokens]
+
+
+def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Ids]:
+    return [np.array(e.ids, dtype=np.int64) for e in tokenizer.encode_batch_fast(list(texts))]
+
+
+def save_tokenizer(tokenizer: Tokenizer, path: Path) -> None:
+    with atomic(path) as scratch:
+        tokenizer.save(str(scratch))

@@ -1,0 +1,72 @@
+"""Cuts text into windows that cover the same span in both directions."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reversal_invariance.tokenization.bpe import Ids
+from reversal_invariance.tokenization.pair import Pair
+
+
+def _joined(documents: Sequence[Ids], boundary: int) -> Ids:
+    separator = np.array([boundary])
+    return np.concatenate([part for ids in documents for part in (separator, ids)][1:])
+
+
+def _spans_from_left(counts: Ids, context: int) -> Iterator[tuple[int, int]]:
+    """Greedy spans of cuts. `counts` holds the tokens before each cut, a row per direction."""
+    reach = np.min([np.searchsorted(row, row + context, side="right") for row in counts], axis=0)
+    start = 0
+    while start < counts.shape[1] - 1:
+        end = max(int(reach[start]) - 1, start + 1)
+        yield start, end
+        start = end
+
+
+def _spans(counts: Ids, context: int) -> list[tuple[int, int]]:
+    """Tile outwards from the middle, so that neither direction chooses where windows start."""
+    middle = counts.shape[1] // 2
+    left = _spans_from_left(-counts[:, middle::-1], context)
+    right = _spans_from_left(counts[:, middle:], context)
+    return [(middle - end, middle - start) for start, end in left][::-1] + [
+        (middle + start, middle + end) for start, end in right
+    ]
+
+
+def pack(pair: Pair, texts: Sequence[str], context: int) -> Iterator[tuple[Ids, Ids]]:
+    """Forward and reversed tokens of consecutive spans, at most `context` of each.
+
+    Windows end only where both tokenizations have a boundary. A stretch with no such place is
+    halved and tokenized again, so every byte of the text lands in exactly one window.
+    """
+    boundary = pair.vocab_size
+    encoded = pair.encode(texts)
+    forward = _joined([ids for ids, _ in encoded], boundary)
+    backward = _joined([ids[::-1] for _, ids in encoded], boundary)
+    # A separator stands where the boundary token does, so that offsets agree.
+    data = "\n".join(texts).encode()
+    ends = [
+        np.concatenate([[0], np.cumsum(np.append(widths, 1)[ids])])
+        for widths, ids in zip(pair.widths, (forward, backward), strict=True)
+    ]
+    if not ends[0][-1] == ends[1][-1] == len(data):
+        raise ValueError("a tokenizer lost or added text")
+
+    votes = np.append(np.frombuffer(data, np.uint8) & 0xC0 != 0x80, True).astype(np.uint8)
+    for offsets in ends:
+        votes[offsets] += 1
+    cuts = np.flatnonzero(votes == 3)
+    counts = np.array([np.searchsorted(offsets, cuts) for offsets in ends])
+
+    for start, end in _spans(counts, context):
+        window = (
+            forward[counts[0, start] : counts[0, end]],
+            backward[counts[1, start] : counts[1, end]][::-1],
+        )
+        if max(map(len, window)) <= context:
+            yield window
+        else:
+            stretch = data[cuts[start] : cuts[end]].decode()
+            middle = len(stretch) // 2
+            for half in (stretch[:middle], stretch[middle:]):
+                yield from pack(pair, [half], context)

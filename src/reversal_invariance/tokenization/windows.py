@@ -1,0 +1,86 @@
+"""Paired windows on disk: what the trainer reads. Needs numpy alone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reversal_invariance.corpus.settings import DIRECTIONS
+from reversal_invariance.storage import atomic, read_record, write_record
+
+PADDING = -1
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The windows of one corpus, pairing and context.
+
+    The last id is the boundary token. It is no part of either tokenizer, so no text can spell it.
+    """
+
+    splits: Mapping[str, NDArray[np.signedinteger]]  # window × direction × position
+    permutation: NDArray[np.int64]
+    widths: NDArray[np.int64]  # direction × id: the bytes in each token
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self.permutation)
+
+    def tokens(self, split: str, direction: str) -> NDArray[np.signedinteger]:
+        return self.splits[split][:, DIRECTIONS.index(direction)]
+
+    def sample(self, split: str, direction: str, limit: int) -> NDArray[np.int64]:
+        """At most `limit` windows, spread evenly. The same spans in both directions."""
+        tokens = self.tokens(split, direction)
+        count = min(limit, len(tokens))
+        return np.array(tokens[np.arange(count) * len(tokens) // count], dtype=np.int64)
+
+    def count_bytes(self, tokens: NDArray[np.int64], direction: str) -> int:
+        return int(self.widths[DIRECTIONS.index(direction)][tokens[tokens != PADDING]].sum())
+
+
+def write_windows(
+    manifest: Path,
+    splits: Mapping[str, Iterable[tuple[NDArray[np.int64], NDArray[np.int64]]]],
+    context: int,
+    permutation: NDArray[np.int64],
+    widths: NDArray[np.int64],
+) -> None:
+    """Write `<split>.bin` beside the manifest, and then the manifest."""
+    boundary = len(permutation)
+    dtype = "<i2" if boundary <= np.iinfo(np.int16).max else "<i4"
+    counts = dict.fromkeys(splits, 0)
+    for split, windows in splits.items():
+        with atomic(manifest.with_name(f"{split}.bin")) as scratch, scratch.open("wb") as file:
+            for forward, backward in windows:
+                row = np.full((2, context), PADDING, dtype=dtype)
+                row[0, : len(forward)], row[1, : len(backward)] = forward, backward
+                file.write(row.tobytes())
+                counts[split] += 1
+    write_record(
+        manifest,
+        {
+            "context": context,
+            "dtype": dtype,
+            "windows": counts,
+            "permutation": [*permutation.tolist(), boundary],
+            "widths": [[*row, 0] for row in widths.tolist()],
+        },
+    )
+
+
+def read_windows(manifest: Path) -> Windows:
+    record = read_record(manifest)
+    splits: dict[str, NDArray[Any]] = {
+        split: np.memmap(
+            manifest.with_name(f"{split}.bin"),
+            dtype=record["dtype"],
+            mode="r",
+            shape=(count, 2, record["context"]),
+        )
+        for split, count in record["windows"].items()
+    }
+    return Windows(splits, np.array(record["permutation"]), np.array(record["widths"]))

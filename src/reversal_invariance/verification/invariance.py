@@ -1,0 +1,134 @@
+"""Lemma 4.3, and Theorem 4.5 under both of its readings."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from reversal_invariance.model import maps
+from reversal_invariance.model.positions import State
+from reversal_invariance.model.scoring import token_losses
+from reversal_invariance.model.transformer import Reading, Transformer
+from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.windows import PADDING
+
+Array = NDArray[np.int64]
+Losses = NDArray[np.float64]
+
+_WINDOWS = 16
+
+
+class Spans(NamedTuple):
+    """τ(s) and τ_T(T(s)), a row for each span s, each from its own tokenizer."""
+
+    forward: Array
+    reversed: Array
+
+    def where(self, keep: NDArray[np.bool_]) -> "Spans":
+        return Spans(self.forward[keep], self.reversed[keep])
+
+    def full(self) -> "Spans":
+        return self.where(((self.forward != PADDING) & (self.reversed != PADDING)).all(axis=1))
+
+    def stable(self, permutation: Array) -> "Spans":
+        """The full rows that satisfy Eq. 3, the hypothesis of Theorem 4.5."""
+        full = self.full()
+        return full.where((full.reversed == permutation[full.forward[:, ::-1]]).all(axis=1))
+
+    def head(self, count: int, length: int) -> "Spans":
+        """The start of a span is the end of its reversal."""
+        return Spans(self.forward[:count, :length], self.reversed[:count, -length:])
+
+
+def causal_candidates(model: Transformer, permutation: Array) -> list[State]:
+    """Every Ψ on offer: Φπ alone, with the paper's flip, and with the corrected one."""
+    state, pi = model.state_dict(), torch.tensor(permutation)
+    return [
+        maps.permute_vocabulary(state, pi),
+        maps.mirror_as_written(state, pi, model.positions),
+        maps.mirror(state, pi, model.positions),
+    ]
+
+
+def _mirrored(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+    state = maps.mirror(model.state_dict(), torch.tensor(permutation), model.positions)
+    return token_losses(model.with_state(state), tokens, Reading.MIRRORED)
+
+
+def _mirrored_as_written(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+    state = maps.mirror_as_written(model.state_dict(), torch.tensor(permutation), model.positions)
+    return token_losses(model.with_state(state), tokens, Reading.MIRRORED_AS_WRITTEN)
+
+
+def _permuted(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+    state = maps.permute_vocabulary(model.state_dict(), torch.tensor(permutation))
+    return token_losses(model.with_state(state), tokens)
+
+
+def _row(check: str, differences: Losses, original: Losses) -> Record:
+    finite = np.isfinite(differences).all()
+    return {
+        "check": check,
+        "residual": float(np.abs(differences).max()) if finite else None,
+        "loss_difference": float(differences.mean()) if finite else None,
+        "windows": original.shape[0],
+        "length": original.shape[1],
+    }
+
+
+def wrong_permutation(permutation: Array) -> Array:
+    """Sends every token to the image of its neighbour."""
+    return np.roll(permutation, 1)
+
+
+def _with_control(
+    check: str, differences: Callable[[Array], Losses], original: Losses, permutation: Array
+) -> Iterator[Record]:
+    yield _row(check, differences(permutation), original)
+    yield _row(f"{check}-control", differences(wrong_permutation(permutation)), original)
+
+
+def _lemma(model: Transformer, tokens: Array, permutation: Array) -> Iterator[Record]:
+    """Eq. 5, token by token."""
+    original, relabelled = token_losses(model, tokens), permutation[tokens]
+    yield from _with_control(
+        "permutation", lambda pi: _permuted(model, relabelled, pi) - original, original, permutation
+    )
+
+
+def _theorem(model: Transformer, spans: Spans, permutation: Array) -> Iterator[Record]:
+    """Eq. 7."""
+    original = token_losses(model, spans.forward)
+
+    def mirrored(pi: Array) -> Losses:
+        return _mirrored(model, spans.reversed, pi) - original[:, ::-1]
+
+    def as_written(pi: Array) -> Losses:
+        return _mirrored_as_written(model, spans.reversed, pi) - original[:, ::-1]
+
+    def causal(pi: Array) -> Losses:
+        # The conditionals differ here, so only whole windows can be compared. The theorem needs
+        # just one Ψ to work, so it gets the one that comes closest.
+        mapped = (model.with_state(state) for state in causal_candidates(model, pi))
+        means = ((token_losses(m, spans.reversed) - original).mean(axis=1) for m in mapped)
+        return min(means, key=lambda differences: abs(differences.mean()))
+
+    checks = {"mirrored": mirrored, "mirrored-as-written": as_written, "causal": causal}
+    for check, differences in checks.items():
+        yield from _with_control(check, differences, original, permutation)
+
+
+def check_invariance(model: Transformer, spans: Spans, permutation: Array) -> list[Record]:
+    """Every check and its control, in float64, at the full length and at a shorter one."""
+    model = model.with_state(model.state_dict()).double()
+    full, stable = spans.full(), spans.stable(permutation)
+    rows: list[Record] = []
+    for length in (model.shape.context, model.shape.context // 2 + 1):
+        if len(full.forward):
+            rows += _lemma(model, full.head(_WINDOWS, length).forward, permutation)
+        if len(stable.forward):
+            rows += _theorem(model, stable.head(_WINDOWS, length), permutation)
+    labels = {"positions": model.shape.positions, "head": "tied" if model.shape.tied else "untied"}
+    return [row | labels for row in rows]

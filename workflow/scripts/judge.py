@@ -1,0 +1,32 @@
+from pathlib import Path
+
+from reversal_invariance.analysis.claims.register import claim_table
+from reversal_invariance.analysis.gaps import gap_table
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.analysis.summary import summary_html
+from reversal_invariance.analysis.tables import read_tables, table_of, write_table
+from reversal_invariance.command import run
+from reversal_invariance.storage import atomic, read_record
+
+
+def main(
+    measured: list[Path],
+    manifests: list[Path],
+    statistics: Statistics,
+    derived: list[Path],
+    verdicts: Path,
+) -> None:
+    """Derive the gaps and the verdicts from the measured tables."""
+    corpora = [read_record(path) for path in manifests]
+    tables = read_tables(measured)
+    tables["corpora"] = table_of("corpora", corpora)
+    tables["gaps"] = gap_table(tables["runs"], statistics)
+    tables["claims"] = claim_table(tables)
+    for path in derived:
+        write_table(tables[path.stem], path)
+    with atomic(verdicts) as scratch:
+        scratch.write_text(summary_html(tables, corpora), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    run(main)

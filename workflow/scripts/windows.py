@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from reversal_invariance.command import run
+from reversal_invariance.corpus.settings import SPLITS
+from reversal_invariance.corpus.store import read_texts
+from reversal_invariance.storage import read_record
+from reversal_invariance.tokenization.bpe import Ids
+from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.tokenization.pair import Pair
+from reversal_invariance.tokenization.windows import write_windows
+
+
+def main(
+    documents: Path, tokenizers: list[Path], alignment: Path, context: int, manifest: Path
+) -> None:
+    """Tokenize every split in both directions, and cut it into paired windows."""
+    pair = Pair.load(*tokenizers)
+
+    def windows(split: str) -> Iterator[tuple[Ids, Ids]]:
+        for texts in read_texts(documents, [split]):
+            yield from pack(pair, texts, context)
+
+    permutation = np.array(read_record(alignment)["permutation"])
+    splits = {split: windows(split) for split in SPLITS}
+    write_windows(manifest, splits, context, permutation, pair.widths)
+
+
+if __name__ == "__main__":
+    run(main)
