@@ -2,13 +2,15 @@
 
 from collections import Counter
 
-from reversal_invariance.analysis.claims.finding import Finding
+from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.tables import Tables
 
 
 def learning_curves(tables: Tables) -> Finding:
     """One cell with a difference refutes the claim. It holds only if every cell is equivalent."""
     gaps = tables["gaps"]
+    if gaps.is_empty():
+        return NOT_RUN
     counts = Counter(gaps["verdict"])
     evidence = f"Of {len(gaps)} cells: " + ", ".join(f"{n} {v}" for v, n in counts.most_common())
     if means := gaps["gap_pct"].drop_nulls().to_list():

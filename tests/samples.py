@@ -1,0 +1,24 @@
+"""Awkward text, for fixtures and property tests."""
+
+import random
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+ROOT = Path(__file__).parent.parent
+
+FRAGMENTS = [
+    *"ab st0",
+    *["the", " the", "ll", "'s", "'ll", "'re", "'", "aaaa", "000", "...", "abab", "<0x80>"],
+    *["\n", "\t", "\r\n", "  ", "\u00a0", "\u3000", "\u2028", "\x00", "\x1c", "\x85"],
+    *["é", "e\u0301", "\u0301\u0327", "да", "日本語", "のの", "ខ្មែរ", "שלום", "한", "\u1112\u1161"],
+    *["👍🏽", "👨\u200d👩\u200d👧", "🇫🇷", "🇩", "❤\ufe0f", "<|endoftext|>"],
+]
+ALPHABET = "".join(sorted(set("".join(FRAGMENTS))))
+
+awkward_text = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=40).map("".join)
+
+
+def mixed_texts(count, seed):
+    generator = random.Random(seed)
+    return ["".join(generator.choices(FRAGMENTS, k=40)) for _ in range(count)]

@@ -1,0 +1,67 @@
+import pytest
+
+from reversal_invariance.analysis.claims.register import claim_table
+from reversal_invariance.analysis.summary import summary_html
+from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.layout import TABLES
+
+
+def tables_with(**rows):
+    return {name: table_of(name, rows.get(name, [])) for name in TABLES}
+
+
+def verdicts(**rows):
+    return dict(claim_table(tables_with(**rows)).select("claim", "verdict").rows())
+
+
+def test_without_measurements_nothing_is_claimed():
+    assert set(verdicts().values()) == {"not run"}
+
+
+@pytest.mark.parametrize(
+    "claim, check",
+    [
+        ("permutation-equivariance", "permutation"),
+        ("positions", "mirrored-as-written"),
+        ("invariance-mirrored", "mirrored"),
+        ("invariance-causal", "causal"),
+    ],
+)
+@pytest.mark.parametrize(
+    "residual, control, verdict",
+    [(1e-15, 1, "holds"), (0.1, 1, "fails"), (1e-7, 1, "inconclusive"), (0, 0, "inconclusive")],
+)
+def test_an_identity_follows_its_residual_and_control(claim, check, residual, control, verdict):
+    rows = [
+        {"check": name, "positions": "none", "residual": value, "loss_difference": -value}
+        for name, value in {check: residual, f"{check}-control": control}.items()
+    ]
+    assert verdicts(invariance=rows)[claim] == verdict
+
+
+@pytest.mark.parametrize("share, verdict", [(1.0, "holds"), (0.99, "fails")])
+def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
+    rows = [
+        {"corpus": "c", "pairing": pairing, "documents_stable": value, "tokens_stable": 1.0}
+        for pairing, value in {"standard": share, "exact": 1.0}.items()
+    ]
+    assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
+
+
+@pytest.mark.parametrize(
+    "cells, verdict",
+    [
+        (["equivalent", "equivalent"], "holds"),
+        (["equivalent", "inconclusive"], "inconclusive"),
+        (["equivalent", "reversed easier"], "fails"),
+    ],
+)
+def test_learning_curves_follow_the_cells(cells, verdict):
+    assert verdicts(gaps=[{"verdict": cell} for cell in cells])["learning-curves"] == verdict
+
+
+def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():
+    tables = tables_with(runs=[{"status": "diverged", "epochs": 9.0}])
+    page = summary_html(tables, [{"corpus": "c", "credit": "<script>"}])
+    assert "1 of 1 runs" in page and "9 times" in page
+    assert "&lt;script&gt;" in page and "<script>" not in page

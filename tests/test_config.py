@@ -1,0 +1,53 @@
+import re
+
+import pytest
+import yaml
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.study.design import Study
+from reversal_invariance.study.inputs import local_files
+from reversal_invariance.study.schema import resolve
+from samples import ROOT
+
+
+def study(text):
+    loaded = Study(resolve(yaml.safe_load(text), ROOT / "config"))
+    local_files(loaded.sources.values())
+    return loaded
+
+
+def test_mappings_merge_and_lists_replace():
+    loaded = study("{corpora: [{name: a, dataset: b}], grid: {seeds: [7]}, training: {steps: 9}}")
+    assert "sotu" not in loaded.sources
+    assert all(seeds == [7] for cell, seeds in loaded.seeds.items() if cell.corpus == "a")
+    assert (loaded.training.steps, loaded.training.batch_size) == (9, 16)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("trainng: {}", "`trainng` is not a known key. Did you mean `training`?"),
+        ("corpora: [{name: a, Path: b}]", "`corpora[0].Path` is not a known key. Did you mean"),
+        ("corpora: [{path: b}]", "`corpora[0].name` is missing"),
+        ("corpora: [{name: a}]", "`corpora[0]` needs exactly one of"),
+        ("corpora: {name: a}", "It must be a list"),
+        ("corpora: [{name: a, path: no/such.txt}]", "corpus a, `path`: no file found"),
+        ("corpora: [{name: a, dataset: b, encoding: c}]", "`corpora[0].encoding` applies only"),
+        ("corpora: [{name: a, dataset: b}, {name: A, dataset: c}]", "`corpora[1].name` repeats"),
+        ("study: ../up", "`study` is '../up'. It must be a name"),
+        ("study: published", "reserved"),
+        ("version: 2", "`version` is 2"),
+        ("grid: {positions: [rope]}", "`grid.positions[0]` is 'rope'. It must be one of: none,"),
+        ("grid: {seeds: 3}", "`grid.seeds` is 3. It must be a list"),
+        ("grid: {seeds: [1, 1]}", "without repeats"),
+        ("grid: {sizes: [huge]}", "`grid.sizes` names huge"),
+        ("training: {steps: 2.0}", "`training.steps` is 2.0. It must be a whole number"),
+        ("training:", "`training` is None. It must be a mapping"),
+        ("statistics: {alpha: .nan}", "`statistics.alpha` is nan"),
+        ("sizes: {tiny: {heads: 5}}", "`sizes.tiny`: width 32 cannot be shared among 5 heads"),
+        ("sizes: {tiny: {width: 6, heads: 2}}", "`sizes.tiny`: rotary positions"),
+    ],
+)
+def test_a_mistake_names_its_key(text, message):
+    with pytest.raises(StudyError, match=re.escape(message)):
+        study(text)

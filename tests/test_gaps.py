@@ -1,0 +1,50 @@
+import math
+
+import pytest
+
+from reversal_invariance.analysis.gaps import gap_table, judge
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.analysis.tables import table_of
+
+SETTINGS = Statistics(margin_pct=0.25, alpha=0.05)
+CELL = {"corpus": "c", "pairing": "exact", "size": "s", "positions": "none", "context": 8}
+
+
+def test_the_gap_and_its_interval_match_the_closed_form():
+    losses = {"reversed": [2.02, 4.08, 1.03], "forward": [2.0, 4.0, 1.0]}
+    runs = [
+        CELL | {"seed": seed, "direction": direction, "bits_per_byte": loss}
+        for direction, values in losses.items()
+        for seed, loss in enumerate(values)
+    ]
+    (row,) = gap_table(table_of("runs", runs), SETTINGS).to_dicts()
+    # The gaps are 1, 2 and 3. With two degrees of freedom, P(|T| < t) = t / √(2 + t²).
+    half = 0.95 * math.sqrt(2 / (1 - 0.95**2)) / math.sqrt(3)
+    assert (row["gap_pct"], row["ci_low"], row["ci_high"]) == pytest.approx((2, 2 - half, 2 + half))
+    assert row["p_difference"] == pytest.approx(1 - math.sqrt(12 / 14))
+
+
+@pytest.mark.parametrize(
+    "gaps, verdict",
+    [
+        ([1.0, 1.1, 0.9], "forward easier"),
+        ([-1.0, -1.1, -0.9], "reversed easier"),
+        ([0.01, -0.02, 0.0], "equivalent"),
+        ([0.1, 0.101, 0.099], "equivalent"),
+        ([1.0, -1.0, 0.1], "inconclusive"),
+        ([5.0, 5.001], "inconclusive"),
+        ([5.0], "inconclusive"),
+        ([0.0, 0.0, 0.0], "inconclusive"),
+        ([1.0, 1.1, 0.9, None], "inconclusive"),
+        ([None, None, None], "inconclusive"),
+    ],
+)
+def test_verdicts(gaps, verdict):
+    (row,) = judge([gaps], SETTINGS)
+    assert (row["verdict"], row["seeds_lost"]) == (verdict, gaps.count(None))
+
+
+def test_more_cells_ask_for_more_evidence():
+    borderline, noise = [1.0, 1.3, 0.7], [1.0, -1.0, 0.1]
+    assert judge([borderline], SETTINGS)[0]["verdict"] == "forward easier"
+    assert judge([borderline, noise, noise], SETTINGS)[0]["verdict"] == "inconclusive"

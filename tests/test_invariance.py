@@ -1,0 +1,34 @@
+import pytest
+
+from reversal_invariance.model.positions import SCHEMES
+from reversal_invariance.model.settings import Architecture
+from reversal_invariance.verification.invariance import Spans, check_invariance
+from reversal_invariance.verification.random_weights import random_model
+
+
+@pytest.fixture
+def spans(windows):
+    return Spans(*(windows.sample("test", direction, 8) for direction in ("forward", "reversed")))
+
+
+@pytest.mark.parametrize("positions", SCHEMES)
+@pytest.mark.parametrize("tied", [False, True])
+def test_which_identities_are_exact(windows, spans, positions, tied):
+    model = random_model(Architecture(2, 16, 2, positions, 16, tied), windows.vocab_size, seed=0)
+    rows = check_invariance(model, spans, windows.permutation)
+    assert len(rows) == 4 * 2 * 2
+    # Remark 4.4 suffices where attention sees distance alone, or a flipped table is used whole.
+    as_written = {"none": (16, 9), "alibi": (16, 9), "learned": (16,), "sinusoidal": (16,)}
+    for row in rows:
+        if row["check"] in ("permutation", "mirrored") or (
+            row["check"] == "mirrored-as-written" and row["length"] in as_written.get(positions, ())
+        ):
+            assert row["residual"] <= 1e-10, row
+        else:
+            assert row["residual"] > 1e-4, row
+
+
+def test_the_theorem_is_not_checked_where_its_hypothesis_fails(windows, spans):
+    model = random_model(Architecture(1, 8, 2, "none", 16), windows.vocab_size, seed=0)
+    rows = check_invariance(model, Spans(spans.forward, spans.forward), windows.permutation)
+    assert {row["check"] for row in rows} == {"permutation", "permutation-control"}

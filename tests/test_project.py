@@ -1,0 +1,64 @@
+"""Keeps the lists that live in two places in step, and the stages apart."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from reversal_invariance.figures.register import DRAWINGS
+from reversal_invariance.layout import FIGURES, TABLES
+from reversal_invariance.model.positions import SCHEMES
+from reversal_invariance.tokenization.pairings import PAIRINGS
+from samples import ROOT
+
+SCHEMA = yaml.safe_load((ROOT / "config/schema.yaml").read_text())
+
+
+def keys_of(schema):
+    if isinstance(schema, dict):
+        yield from schema.get("properties", {})
+        for value in schema.values():
+            yield from keys_of(value)
+
+
+def test_the_schema_and_layout_offer_what_is_registered():
+    grid = SCHEMA["properties"]["grid"]["properties"]
+    assert grid["positions"]["items"]["enum"] == list(SCHEMES)
+    assert grid["pairings"]["items"]["enum"] == list(PAIRINGS)
+    assert tuple(DRAWINGS) == FIGURES
+
+
+def test_every_key_and_column_is_documented():
+    def mentioned(page):
+        return set(re.findall(r"\w+", " ".join(re.findall(r"`(.+?)`", (ROOT / page).read_text()))))
+
+    assert set(keys_of(SCHEMA)) - mentioned("config/README.md") == set()
+    names = {name for table, columns in TABLES.items() for name in (table, *columns)}
+    assert names - mentioned("docs/tables.md") == set()
+
+
+def test_conda_and_pip_pin_the_same_versions():
+    pins = set((ROOT / "requirements.txt").read_text().lower().split())
+    on_pypi = {"pytorch-cpu": "torch", "matplotlib-base": "matplotlib"}
+    for env in (ROOT / "envs").glob("*.yaml"):
+        for name, version in re.findall(r"([\w-]+)(?:\[\w+\])?==?([\d.]+)", env.read_text()):
+            assert name == "python" or f"{on_pypi.get(name, name)}=={version}" in pins
+
+
+@pytest.mark.parametrize(
+    "code, unwanted",
+    [
+        ("import plot", {"torch", "tokenizers", "datasets"}),
+        ("import train", {"polars", "datasets", "snakemake", "seaborn"}),
+        (
+            "from reversal_invariance.study import design, digest, inputs",
+            {"torch", "numpy", "polars", "tokenizers", "pyarrow"},
+        ),
+    ],
+)
+def test_a_stage_loads_only_its_own_dependencies(code, unwanted):
+    setup = f"import sys; sys.path[:0] = {[str(ROOT / 'src'), str(ROOT / 'workflow/scripts')]}"
+    command = [sys.executable, "-c", f"{setup}; {code}; print(*sys.modules)"]
+    assert not unwanted & set(subprocess.check_output(command, text=True).split())

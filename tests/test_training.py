@@ -1,0 +1,105 @@
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.model.positions import SCHEMES
+from reversal_invariance.model.settings import Architecture
+from reversal_invariance.training.batches import Batches
+from reversal_invariance.training.optimiser import MuonAdam, orthogonalise
+from reversal_invariance.training.pair import train_pair
+from reversal_invariance.training.settings import Evaluation, Training
+from reversal_invariance.verification.random_weights import random_model
+
+SHAPE = Architecture(1, 16, 2, "rotary", 16)
+TRAINING = Training(steps=30, batch_size=16, learning_rate_scale=1, max_epochs=20, device="cpu")
+
+
+def train(windows, seed=0, shape=SHAPE, **changes):
+    settings = replace(TRAINING, **changes)
+    return [
+        run for _, run in train_pair(windows, shape, settings, Evaluation(3, 64, 64), seed, "t")
+    ]
+
+
+def losses(runs):
+    return [run["bits_per_byte"] for run in runs]
+
+
+def test_an_epoch_visits_every_window_once():
+    batches = Batches(np.arange(12)[:, None], steps=7, size=4, seed=0)
+    order = torch.cat([batches[step] for step in range(len(batches))]).flatten().tolist()
+    assert sorted(order[:12]) == sorted(order[12:24]) == list(range(12))
+    assert order[:12] != order[12:24]
+
+
+def test_newton_schulz_keeps_singular_vectors_and_evens_the_values():
+    matrix = torch.randn(1, 6, 20, generator=torch.Generator().manual_seed(0))
+    u, _, vh = torch.linalg.svd(matrix[0], full_matrices=False)
+    core = u.T @ orthogonalise(matrix)[0] @ vh.T
+    assert torch.allclose(core, core.diag().diag(), atol=1e-4)
+    assert core.diag().min() > 0.65 and core.diag().max() < 1.25
+
+
+def test_the_optimiser_agrees_with_those_of_torch():
+    ours = random_model(SHAPE, 20, seed=0).float()
+    theirs, start = copy.deepcopy(ours), copy.deepcopy(ours.state_dict())
+    block = theirs.blocks[0]
+    references = [
+        torch.optim.Muon([block.up.weight, block.down.weight], 0.02, weight_decay=0, momentum=0.9),
+        torch.optim.Adam([theirs.embedding], 0.1, betas=(0.8, 0.95), eps=1e-10),
+    ]
+    optimiser = MuonAdam(ours, 1)
+    for _ in range(3):
+        for mine, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+            mine.grad = torch.randn_like(mine)
+            other.grad = mine.grad.clone()
+        for each in (optimiser, *references):
+            each.step()
+    # torch's Muon rounds to bfloat16.
+    tolerances = {"embedding": 1e-5, "blocks.0.up.weight": 0.05, "blocks.0.down.weight": 0.05}
+    for name, tolerance in tolerances.items():
+        mine, other = (model.state_dict()[name] - start[name] for model in (ours, theirs))
+        assert (mine - other).norm() < tolerance * other.norm()
+
+
+def test_a_seed_fixes_the_numbers(windows):
+    assert losses(train(windows)) == losses(train(windows)) != losses(train(windows, seed=1))
+
+
+def test_a_pair_differs_in_direction_alone(windows):
+    """Given relabelled forward text in place of reversed text, the second run repeats the first."""
+    splits = {}
+    for split, tokens in windows.splits.items():
+        relabelled = np.where(tokens[:, 0] < 0, -1, windows.permutation[tokens[:, 0]])
+        splits[split] = np.stack([tokens[:, 0], relabelled], axis=1)
+    first, second = losses(train(replace(windows, splits=splits)))
+    assert second == pytest.approx(first, rel=1e-5)
+    first, second = losses(train(windows))
+    assert second != pytest.approx(first, rel=1e-4)
+
+
+@pytest.mark.parametrize("positions", SCHEMES)
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_every_scheme_learns(windows, positions, device, capsys):
+    if device == "gpu" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+    for run in train(windows, shape=replace(SHAPE, positions=positions), device=device):
+        assert [point["step"] for point in run["curve"]] == [10, 20, 30]
+        assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
+        assert 0.99 * 30 * 16 * 16 < run["tokens_seen"] <= 30 * 16 * 16
+    assert "100% of the pair, 0:00:00 left" in capsys.readouterr().err
+
+
+def test_a_diverged_run_is_recorded_as_such(windows):
+    runs = train(windows, learning_rate_scale=1e38)
+    assert [(run["status"], run["bits_per_byte"]) for run in runs] == [("diverged", None)] * 2
+
+
+def test_a_corpus_too_small_for_the_steps_says_what_to_change(windows):
+    most = len(windows.splits["train"]) * 20 // 16
+    with pytest.raises(StudyError, match=rf"too small.*`training\.steps` to {most} or less"):
+        train(windows, steps=most + 1)

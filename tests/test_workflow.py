@@ -1,0 +1,146 @@
+"""Runs a tiny study as a user would, in a copy of the project."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from contextlib import contextmanager
+
+import polars as pl
+import pytest
+import yaml
+from tokenizers import Tokenizer
+
+from reversal_invariance.layout import FIGURES
+from samples import ROOT
+
+CONFIG = {
+    "study": "letters",
+    "corpora": [
+        {"name": "letters", "path": "my {data}/it's.jsonl", "text_column": "body", "credit": "{A}"}
+    ],
+    "tokenizer": {"vocab_size": 300},
+    "grid": {"sizes": ["tiny"], "positions": ["rotary"], "contexts": [16], "seeds": [0, 1, 2]},
+    "training": {"steps": 20, "device": "cpu"},
+    "evaluation": {"points": 2, "validation_windows": 32, "test_windows": 64},
+}
+CONTRACT = {
+    "tokenizers": "corpus pairing vocab_size vocab_overlap documents_stable tokens_stable",
+    "runs": "corpus pairing size positions context seed direction parameters tokens_seen "
+    "bits_per_byte",
+    "gaps": "corpus pairing size positions context seeds gap_pct ci_low ci_high verdict",
+    "invariance": "check positions residual",
+    "claims": "claim statement verdict evidence",
+}
+
+
+def snakemake(project, *arguments, succeeds=True, **changes):
+    (project / "study.yaml").write_text(yaml.safe_dump(CONFIG | changes))
+    command = [sys.executable, "-m", "snakemake", *arguments, "-c2", "--configfile", "study.yaml"]
+    done = subprocess.run(command, cwd=project, capture_output=True, text=True, timeout=900)
+    assert (done.returncode == 0) == succeeds, done.stderr[-4000:]
+    return done.stdout + done.stderr
+
+
+def planned(project, **changes):
+    return Counter(re.findall(r"^(?:local)?rule (\w+):", snakemake(project, "-n", **changes), re.M))
+
+
+@contextmanager
+def edited(file):
+    original = file.read_bytes()
+    file.write_bytes(original + b"\nCHANGED = True\n")
+    yield
+    file.write_bytes(original)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, english):
+    folder = tmp_path_factory.mktemp("a project")
+    for name in ("config", "envs", "rules", "src", "workflow"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    letters = folder / CONFIG["corpora"][0]["path"]
+    letters.parent.mkdir()
+    letters.write_text("".join(json.dumps({"body": text}) + "\n" for text in english))
+    snakemake(folder)
+    return folder
+
+
+@pytest.fixture
+def results(project):
+    return project / "results/letters"
+
+
+def test_the_tables_have_the_promised_columns(results):
+    for name, columns in CONTRACT.items():
+        table = pl.read_csv(results / f"tables/{name}.csv")
+        assert set(columns.split()) <= set(table.columns) and len(table)
+
+
+def test_the_gap_follows_from_the_runs(results):
+    runs, gaps = (
+        pl.read_csv(results / f"tables/{name}.csv").filter(corpus="letters", pairing="exact")
+        for name in ("runs", "gaps")
+    )
+    forward, backward = (runs.filter(direction=d)["bits_per_byte"] for d in ("forward", "reversed"))
+    assert gaps["gap_pct"].item() == pytest.approx((100 * (backward / forward - 1)).mean())
+
+
+def test_corpora_and_tokenizers_open_with_stock_tools(results, english):
+    forward, backward = (
+        pl.read_parquet(results / "corpora/letters" / d) for d in ("forward", "reversed")
+    )
+    assert forward["text"].to_list() == list(dict.fromkeys(english))
+    assert backward.rows() == [(name, split, text[::-1]) for name, split, text in forward.rows()]
+    files = list(results.glob("tokenizers/letters/*/reversed.json"))
+    assert len(files) == 3
+    for file in files:
+        tokenizer = Tokenizer.from_file(str(file))
+        assert tokenizer.decode(tokenizer.encode(backward["text"][0]).ids) == backward["text"][0]
+
+
+def test_the_report_carries_the_verdicts_and_the_figures(results):
+    page = (results / "report.html").read_text()
+    claims = dict(pl.read_csv(results / "tables/claims.csv").select("claim", "verdict").rows())
+    assert (claims["invariance-mirrored"], claims["invariance-causal"]) == ("holds", "fails")
+    assert all(f"<td>{claim}</td><td>{verdict}</td>" in page for claim, verdict in claims.items())
+    assert page.count("data:image/png") >= len(FIGURES)
+    assert len(list((results / "figures").iterdir())) == 3 * len(FIGURES)
+
+
+def test_running_again_does_nothing_even_in_another_folder(project, tmp_path):
+    assert not planned(project)
+    assert not planned(shutil.copytree(project, tmp_path / "moved"))
+
+
+def test_a_new_seed_trains_only_that_seed(project):
+    jobs = planned(project, grid=CONFIG["grid"] | {"seeds": [0, 1, 2, 3]})
+    assert (jobs["train_pair"], jobs["cut_windows"]) == (1, 0)
+
+
+def test_editing_a_plot_only_redraws(project):
+    with edited(project / "src/reversal_invariance/figures/learning.py"):
+        assert set(planned(project)) == {"plot", "write_report", "all"}
+
+
+def test_editing_the_model_retrains(project, results):
+    with edited(project / "src/reversal_invariance/model/positions.py"):
+        jobs = planned(project)
+    assert jobs["train_pair"] == len(list(results.rglob("metrics.json")))
+    assert jobs["cut_windows"] == 0
+
+
+def test_a_bad_config_stops_before_any_job_with_one_line(project):
+    corpus = CONFIG["corpora"][0] | {"text_column": "words"}
+    output = snakemake(project, succeeds=False, corpora=[corpus])
+    assert re.fullmatch(r"Error in the config: corpus letters, `text_column`.*'body'\.\n", output)
+
+
+def test_rebuilding_from_the_text_gives_the_same_weights(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "again", ignore=shutil.ignore_patterns("results"))
+    weights = "results/letters/runs/letters/exact/tiny/rotary/context16/seed1/reversed.safetensors"
+    snakemake(copy, weights)
+    assert (copy / weights).read_bytes() == (project / weights).read_bytes()
