@@ -3,5 +3,8 @@ dependencies:
   - python=3.11
   - lightning=2.6.6
   - numpy=2.4.6
+  - pyarrow=25.0.0
   - pytorch-cpu=2.13.0
   - safetensors=0.8.0
+  - scipy=1.17.1
+  - tokenizers=0.23.1

@@ -28,6 +28,7 @@ use rule run_tables as tokenizer_tables with:
 
 use rule run_tables as check_tables with:
     input:
+        paths.random_checks,
         every_cell(paths.checks),
     output:
         tables("invariance"),

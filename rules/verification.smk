@@ -22,3 +22,22 @@ rule check_trained:
     shell:
         "stage verify {log:q} --windows {input.windows:q} --weights {input.weights:q}"
         " --seeds {params.seeds} --labels {params.labels:q} --checks {output:q}"
+
+
+rule check_random:
+    input:
+        documents=paths.documents("forward").format(corpus=next(iter(study.sources))),
+    output:
+        paths.random_checks,
+    log:
+        paths.log("check_random"),
+    conda:
+        "../envs/training.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        code=code("verify_random"),
+    shell:
+        "stage verify_random {log:q} --documents {input.documents:q} --checks {output:q}"

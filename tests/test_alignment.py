@@ -35,13 +35,13 @@ def test_stability_on_a_pair_small_enough_to_work_out():
     pair = Pair(byte_level([("a", "b")], GPT2), byte_level([("c", "b")], GPT2))
     alignment = align(pair, ["abc"])
     assert alignment.matched_by[-1] == "assignment"
-    # xy mirrors. abc is ab|c against a|bc, where no token has an opposite number.
+    # xy mirrors. abc is ab|c against a|bc, where π(ab) is opposite ab, and c is unstable.
     assert measure_stability(pair, alignment, [["xy", "abc"]]) == {
         "vocab_size": 257,
         "vocab_overlap": 256 / 257,
         "documents": 2,
         "documents_stable": 0.5,
-        "tokens_stable": 0.5,
+        "tokens_stable": 0.75,
         "bytes_per_token_forward": 5 / 4,
         "bytes_per_token_reversed": 5 / 4,
     }

@@ -4,6 +4,7 @@ from reversal_invariance.analysis.claims.register import claim_table
 from reversal_invariance.analysis.summary import summary_html
 from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.layout import TABLES
+from reversal_invariance.model.settings import POSITIONS
 
 
 def tables_with(**rows):
@@ -33,31 +34,40 @@ def test_without_measurements_nothing_is_claimed():
 )
 def test_an_identity_follows_its_residual_and_control(claim, check, residual, control, verdict):
     rows = [
-        {"check": name, "positions": "none", "residual": value, "loss_difference": -value}
+        {"check": name, "positions": scheme, "residual": value, "loss_difference": -value}
         for name, value in {check: residual, f"{check}-control": control}.items()
+        for scheme in POSITIONS
     ]
     assert verdicts(invariance=rows)[claim] == verdict
+    assert verdicts(invariance=rows[1:])[claim] != "holds"
+    assert verdicts(invariance=[*rows, {"check": check, "positions": "none"}])[claim] != "holds"
 
 
 @pytest.mark.parametrize("share, verdict", [(1.0, "holds"), (0.99, "fails")])
 def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
     rows = [
-        {"corpus": "c", "pairing": pairing, "documents_stable": value, "tokens_stable": 1.0}
+        {"pairing": pairing, "documents": 100, "documents_stable": value, "tokens_stable": 1.0}
         for pairing, value in {"standard": share, "exact": 1.0}.items()
     ]
     assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
 
 
 @pytest.mark.parametrize(
-    "cells, verdict",
+    "pairing, cell, beyond, verdict",
     [
-        (["equivalent", "equivalent"], "holds"),
-        (["equivalent", "inconclusive"], "inconclusive"),
-        (["equivalent", "reversed easier"], "fails"),
+        ("exact", "equivalent", False, "holds"),
+        ("exact", "inconclusive", False, "inconclusive"),
+        ("exact", "reversed easier", False, "inconclusive"),
+        ("exact", "reversed easier", True, "fails"),
+        ("standard", "reversed easier", True, "holds"),
     ],
 )
-def test_learning_curves_follow_the_cells(cells, verdict):
-    assert verdicts(gaps=[{"verdict": cell} for cell in cells])["learning-curves"] == verdict
+def test_learning_curves_follow_the_cells_that_obey_eq_3(pairing, cell, beyond, verdict):
+    gaps = [
+        {"pairing": "exact", "verdict": "equivalent", "beyond_margin": False},
+        {"pairing": pairing, "verdict": cell, "beyond_margin": beyond},
+    ]
+    assert verdicts(gaps=gaps)["learning-curves"] == verdict
 
 
 def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():

@@ -51,3 +51,9 @@ def test_mappings_merge_and_lists_replace():
 def test_a_mistake_names_its_key(text, message):
     with pytest.raises(StudyError, match=re.escape(message)):
         study(text)
+
+
+def test_braces_in_a_file_name_are_refused(tmp_path):
+    (tmp_path / "{a}.txt").write_text("x")
+    with pytest.raises(StudyError, match="Drop the braces"):
+        study(f"corpora: [{{name: a, path: {tmp_path}}}]")

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 
 import polars as pl
 import pytest
@@ -37,6 +38,7 @@ PARAGRAPHS = "\n\n".join(TEXTS) + "\n"
         ("a.tsv", table("\t")),
         ("A [1].CSV", table(header=("ID", " Text"))),
         ("a.csv", "Letters, 1900\n\n" + table() + ",\n\n"),
+        ("a.csv", re.sub(r"(?m)^(id|\d),", r"\1, ", table())),
         ("a.jsonl", JSONL),
         ("a.jsonl", JSONL.replace("}\n", "}\n\n")),
         ("a.txt", PARAGRAPHS),
@@ -71,6 +73,7 @@ def test_several_text_files_are_a_document_each(tmp_path):
     "name, content, message",
     [
         ("a.csv", b"id;body\n1;x\n", "no column 'text'.*'id', 'body'"),
+        ("a.csv", b"kind,body\ntext,x\n", "no column 'text'.*'kind', 'body'"),
         ("a.csv", b"text,text\nx,y\n", "more than one column"),
         ("a.csv", b"id,text\n1,x\n2,y,z\n", "line 3.*3 fields"),
         ("a.csv", b'id,text\n1,"x\n2,y\n', "line 2"),

@@ -48,3 +48,8 @@ def test_more_cells_ask_for_more_evidence():
     borderline, noise = [1.0, 1.3, 0.7], [1.0, -1.0, 0.1]
     assert judge([borderline], SETTINGS)[0]["verdict"] == "forward easier"
     assert judge([borderline, noise, noise], SETTINGS)[0]["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("mean, beyond", [(0.26, False), (1, True), (-1, True), (0, False)])
+def test_a_gap_can_differ_from_zero_without_clearing_the_margin(mean, beyond):
+    assert judge([[mean - 0.02, mean, mean + 0.02]], SETTINGS)[0]["beyond_margin"] == beyond

@@ -10,6 +10,7 @@ import yaml
 from reversal_invariance.figures.register import DRAWINGS
 from reversal_invariance.layout import FIGURES, TABLES
 from reversal_invariance.model.positions import SCHEMES
+from reversal_invariance.model.settings import POSITIONS
 from reversal_invariance.tokenization.pairings import PAIRINGS
 from samples import ROOT
 
@@ -25,7 +26,7 @@ def keys_of(schema):
 
 def test_the_schema_and_layout_offer_what_is_registered():
     grid = SCHEMA["properties"]["grid"]["properties"]
-    assert grid["positions"]["items"]["enum"] == list(SCHEMES)
+    assert grid["positions"]["items"]["enum"] == list(SCHEMES) == list(POSITIONS)
     assert grid["pairings"]["items"]["enum"] == list(PAIRINGS)
     assert tuple(DRAWINGS) == FIGURES
 

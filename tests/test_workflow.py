@@ -19,7 +19,7 @@ from samples import ROOT
 CONFIG = {
     "study": "letters",
     "corpora": [
-        {"name": "letters", "path": "my {data}/it's.jsonl", "text_column": "body", "credit": "{A}"}
+        {"name": "letters", "path": "my $data/it's.jsonl", "text_column": "body", "credit": "{A}"}
     ],
     "tokenizer": {"vocab_size": 300},
     "grid": {"sizes": ["tiny"], "positions": ["rotary"], "contexts": [16], "seeds": [0, 1, 2]},

@@ -45,6 +45,7 @@ TABLES: dict[str, dict[str, type]] = {
         "margin_pct": float,
         "p_difference": float,
         "p_equivalence": float,
+        "beyond_margin": bool,
     },
     "invariance": {
         "check": str,
@@ -80,6 +81,7 @@ class Layout:
         self.stability = f"{root}/tokenizers/{{corpus}}/{{pairing}}/stability.json"
         self.metrics = self._run("metrics.json")
         self.checks = f"{root}/checks/{_CELL_FOLDER}.json"
+        self.random_checks = f"{root}/checks/random-weights.json"
         self.verdicts = f"{root}/verdicts.html"
         self.report = f"{root}/report.html"
 

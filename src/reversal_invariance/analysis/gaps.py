@@ -21,6 +21,12 @@ class _Evidence(NamedTuple):
     columns: Record
     p_difference: float = 1.0
     p_equivalence: float = 1.0
+    p_beyond: float = 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    corrected: list[float] = multipletests(p_values, method="holm")[1].tolist()
+    return corrected
 
 
 def paired_gaps(losses: pl.DataFrame, *keys: str) -> pl.DataFrame:
@@ -49,30 +55,27 @@ def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
     # The seeds that survive a divergence are not a random sample.
     if len(values) < MIN_SEEDS or columns["seeds_lost"]:
         return _Evidence(columns)
-    above = stats.ttest_1samp(values, -margin, alternative="greater")
-    below = stats.ttest_1samp(values, margin, alternative="less")
-    return _Evidence(columns, test.pvalue, max(above.pvalue, below.pvalue))
+    above = stats.ttest_1samp(values, -margin, alternative="greater").pvalue
+    below = stats.ttest_1samp(values, margin, alternative="less").pvalue
+    within = max(above, below)
+    # Doubled, since the gap may leave the margin on either side.
+    return _Evidence(columns, test.pvalue, within, min(1, 2 * (1 - within)))
 
 
 def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> list[Record]:
     """Each cell's interval and verdict, from its seeds' gaps. None stands for a lost pair."""
-    evidence = [_weigh(gaps, statistics) for gaps in cells]
-    differences = multipletests([e.p_difference for e in evidence], method="holm")[1]
-    equivalences = multipletests([e.p_equivalence for e in evidence], method="holm")[1]
-    rows = []
-    for (columns, *_), difference, equivalence in zip(
-        evidence, differences, equivalences, strict=True
-    ):
+    rows, *tests = zip(*(_weigh(gaps, statistics) for gaps in cells), strict=True)
+    corrected = (holm(p_values) for p_values in tests)
+    for row, difference, equivalence, beyond in zip(rows, *corrected, strict=True):
         if equivalence <= statistics.alpha:
-            verdict = "equivalent"
+            row["verdict"] = "equivalent"
         elif difference <= statistics.alpha:
-            verdict = "forward easier" if columns["gap_pct"] > 0 else "reversed easier"
+            row["verdict"] = "forward easier" if row["gap_pct"] > 0 else "reversed easier"
         else:
-            verdict = "inconclusive"
-        rows.append(
-            columns | {"verdict": verdict, "p_difference": difference, "p_equivalence": equivalence}
-        )
-    return rows
+            row["verdict"] = "inconclusive"
+        row["p_difference"], row["p_equivalence"] = difference, equivalence
+        row["beyond_margin"] = beyond <= statistics.alpha
+    return list(rows)
 
 
 def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:

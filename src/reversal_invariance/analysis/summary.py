@@ -43,7 +43,8 @@ def summary_html(tables: Tables, manifests: Iterable[Record]) -> str:
             _table(["Claim", "Verdict", "Statement", "Evidence"], claims.rows()),
             "<h2>Is reversed text harder to learn?</h2>",
             "<p>The gap is the extra held-out loss on reversed text. Each interval is for its "
-            "own cell, while verdicts are corrected for the number of cells.</p>",
+            "own cell, while verdicts are corrected for the number of cells. Intervals are over "
+            "seeds, on one fixed sample of test text.</p>",
             _table(
                 ["Cell", "Seeds", "Gap, % (interval)", "Verdict"],
                 map(_gap_cells, tables["gaps"].to_dicts()),

@@ -118,9 +118,12 @@ def _find_header(top: list[str], source: Source, file: Path) -> tuple[int, str, 
         for index, line in enumerate(top)
         for delimiter in delimiters
     ]
-    for row in rows:
-        if _matches(source.text_column, row[2]):
-            return row
+    for index, delimiter, names in rows:
+        # Under a line as full as itself, a match is a value that happens to equal the name.
+        above = next(csv.reader([top[index - 1] if index else ""], delimiter=delimiter))
+        is_data = 1 < sum(map(bool, names)) <= sum(map(bool, above))
+        if _matches(source.text_column, names) and not is_data:
+            return index, delimiter, names
     first = next(index for index, line in enumerate(top) if line.strip())
     return max((row for row in rows if row[0] == first), key=lambda row: len(row[2]))
 
@@ -133,7 +136,8 @@ def _csv_entries(lines: TextIO, source: Source, file: Path) -> Iterator[Entry]:
     index, delimiter, header = _find_header(top, source, file)
     column = find_column(source.text_column, header, file)
     rest: Iterable[str] = itertools.chain(top[index + 1 :], lines)
-    rows = csv.reader(rest, delimiter=delimiter, strict=True)
+    spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+    rows = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     number = index + 2
     try:
         for row in rows:

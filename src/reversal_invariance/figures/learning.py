@@ -32,7 +32,7 @@ def learning_curves(tables: Tables) -> Plot:
             linewidth=0.9,
             ax=ax,
         )
-        ax.set(title=cell["cell"][0], xlabel="Step", ylabel="Validation loss, bits per byte")
+        ax.set(title=cell["cell"][0], xlabel="Step", ylabel="Bits per byte (validation)")
     shared_legend(figure)
     return Plot(figure, curves)
 

@@ -17,7 +17,7 @@ from reversal_invariance.storage import atomic
 _COLOURS = sns.color_palette("colorblind")
 DIRECTION_COLOURS = {"forward": _COLOURS[0], "reversed": _COLOURS[1]}
 # Blue and orange always mean a direction, so other series take the rest.
-OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 3, 7, 9, 5, 8, 6)]
+OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 7, 5, 9, 3, 8, 6)]
 GAP_LABEL = "Gap, % (above 0: forward easier)"
 
 

@@ -100,7 +100,7 @@ class Rotary(Positions):
 
 
 def _slopes(heads: int) -> Tensor:
-    return 2 ** (-8 * torch.arange(1, heads + 1) / heads)
+    return 2 ** (-8 * torch.arange(1, heads + 1, dtype=torch.float64) / heads)
 
 
 class Alibi(Positions):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+POSITIONS = ("none", "learned", "sinusoidal", "rotary", "alibi", "relative")
+
 
 @dataclass(frozen=True)
 class Architecture:

@@ -64,7 +64,7 @@ class Transformer(nn.Module):
             return None
         hidden = x.new_full((1, 1, length, length), -torch.inf)
         hidden = hidden.triu(1) if reading is Reading.CAUSAL else hidden.tril(-1)
-        return hidden if bias is None else hidden + bias
+        return hidden if bias is None else hidden + bias.to(x.dtype)
 
     def forward(self, inputs: Tensor, reading: Reading = Reading.CAUSAL) -> Tensor:
         x = self.positions.add_to(F.embedding(inputs, self.embedding), reading is Reading.MIRRORED)

@@ -16,6 +16,9 @@ def local_files(sources: Iterable[Source]) -> dict[str, list[str]]:
     for source in sources:
         try:
             files[source.name] = [str(file) for file in find_files(source)] if source.path else []
+            for file in files[source.name]:
+                if "{" in file:
+                    raise StudyError(f"`path`: Snakemake cannot track {file}. Drop the braces.")
             if source.path:
                 list(itertools.islice(read_files(source), _DOCUMENTS_TO_TRY))
         except StudyError as error:

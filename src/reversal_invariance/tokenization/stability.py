@@ -20,13 +20,13 @@ def is_stable(forward: Ids, reversed: Ids, permutation: Ids) -> bool:
 def stable_tokens(pair: Pair, forward: Ids, reversed: Ids, permutation: Ids) -> NDArray[np.bool_]:
     """The forward tokens z whose opposite number is π(z).
 
-    Two tokens are opposite when each has more than half of its bytes in the other. Identical
+    Two tokens are opposite when each has at least half of its bytes in the other. Identical
     spans would be too strict: Eq. 3 can hold while a space changes sides.
     """
     backward = reversed[::-1]
     widths = pair.widths[0][forward], pair.widths[1][backward]
     met = overlaps(*widths)
-    opposite = 2 * met.size > np.maximum(widths[0][met.forward], widths[1][met.backward])
+    opposite = 2 * met.size >= np.maximum(widths[0][met.forward], widths[1][met.backward])
     mapped = permutation[forward[met.forward]] == backward[met.backward]
     stable = np.zeros(len(forward), dtype=bool)
     stable[met.forward[opposite & mapped]] = True

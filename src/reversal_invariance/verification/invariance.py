@@ -37,9 +37,11 @@ class Spans(NamedTuple):
         full = self.full()
         return full.where((full.reversed == permutation[full.forward[:, ::-1]]).all(axis=1))
 
-    def head(self, count: int, length: int) -> "Spans":
-        """The start of a span is the end of its reversal."""
-        return Spans(self.forward[:count, :length], self.reversed[:count, -length:])
+    def sample(self, count: int, length: int) -> "Spans":
+        """The starts of evenly spread rows. The start of a span is the end of its reversal."""
+        count = min(count, len(self.forward))
+        rows = np.arange(count) * len(self.forward) // count
+        return Spans(self.forward[rows, :length], self.reversed[rows, -length:])
 
 
 def causal_candidates(model: Transformer, permutation: Array) -> list[State]:
@@ -123,12 +125,14 @@ def _theorem(model: Transformer, spans: Spans, permutation: Array) -> Iterator[R
 def check_invariance(model: Transformer, spans: Spans, permutation: Array) -> list[Record]:
     """Every check and its control, in float64, at the full length and at a shorter one."""
     model = model.with_state(model.state_dict()).double()
+    if not all(weight.isfinite().all() for weight in model.parameters()):
+        return []  # It diverged, as runs.csv shows.
     full, stable = spans.full(), spans.stable(permutation)
     rows: list[Record] = []
     for length in (model.shape.context, model.shape.context // 2 + 1):
         if len(full.forward):
-            rows += _lemma(model, full.head(_WINDOWS, length).forward, permutation)
+            rows += _lemma(model, full.sample(_WINDOWS, length).forward, permutation)
         if len(stable.forward):
-            rows += _theorem(model, stable.head(_WINDOWS, length), permutation)
+            rows += _theorem(model, stable.sample(_WINDOWS, length), permutation)
     labels = {"positions": model.shape.positions, "head": "tied" if model.shape.tied else "untied"}
     return [row | labels for row in rows]

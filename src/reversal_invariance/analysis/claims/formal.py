@@ -1,30 +1,33 @@
 """Verdict rules for the formal claims of the paper's section 4."""
 
+import math
+
 import polars as pl
 
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.settings import BROKEN, EXACT
 from reversal_invariance.analysis.tables import Tables
-
-
-def _values(checks: pl.DataFrame, check: str, column: str = "residual") -> list[float]:
-    return checks.filter(pl.col("check") == check)[column].drop_nulls().abs().to_list()
+from reversal_invariance.model.settings import POSITIONS
 
 
 def _identity(tables: Tables, check: str, column: str = "residual") -> Finding:
-    """An identity holds if it is exact everywhere and a wrong map breaks it everywhere."""
-    checks = tables["invariance"]
-    residuals, controls = _values(checks, check, column), _values(checks, f"{check}-control")
-    if not residuals or not controls:
+    """An identity holds if it is exact in every scheme, and a wrong map breaks it everywhere."""
+    rows, wrong = (tables["invariance"].filter(check=name) for name in (check, f"{check}-control"))
+    if rows.is_empty() or wrong.is_empty():
         return NOT_RUN
+    # A result that is not finite is neither exact nor a working control.
+    residual = max(rows[column].abs().fill_null(math.inf))
+    control = min(wrong[column].abs().fill_null(0))
+    measure = "residual" if column == "residual" else "difference in mean loss"
     evidence = (
-        f"Largest residual {max(residuals):.2g} nats per token in {len(residuals)} checks; "
-        f"a wrong map gives at least {min(controls):.2g}."
+        f"Largest {measure} {residual:.2g} nats per token in {len(rows)} checks; "
+        f"a wrong map gives at least {control:.2g}."
     )
-    if max(residuals) > BROKEN:
+    if BROKEN < residual < math.inf:
         return Finding("fails", evidence)
-    exact = max(residuals) <= EXACT and min(controls) > BROKEN
-    return Finding("holds" if exact else "inconclusive", evidence)
+    if unchecked := sorted(set(POSITIONS) - set(rows["positions"])):
+        return Finding("inconclusive", f"{evidence} Not checked: {', '.join(unchecked)}.")
+    return Finding("holds" if residual <= EXACT and control > BROKEN else "inconclusive", evidence)
 
 
 def permutation_equivariance(tables: Tables) -> Finding:
@@ -42,11 +45,17 @@ def invariance_causal(tables: Tables) -> Finding:
 
 def positions(tables: Tables) -> Finding:
     finding = _identity(tables, "mirrored-as-written")
-    checks = tables["invariance"].filter(pl.col("check") == "mirrored-as-written")
-    broken = checks.filter(pl.col("residual") > BROKEN)["positions"].unique().sort()
+    broken = tables["invariance"].filter(pl.col("residual") > BROKEN, check="mirrored-as-written")
     if broken.is_empty():
         return finding
-    return finding._replace(evidence=f"Wrong for: {', '.join(broken)}. {finding.evidence}")
+    at_full_length = set(broken.filter(pl.col("length") == pl.col("context"))["positions"])
+    groups = {
+        "Wrong at full length": at_full_length,
+        "Wrong only for short windows that start at position 0": set(broken["positions"])
+        - at_full_length,
+    }
+    notes = [f"{what}: {', '.join(sorted(names))}." for what, names in groups.items() if names]
+    return finding._replace(evidence=" ".join([*notes, finding.evidence]))
 
 
 def tokenizer_stability(tables: Tables) -> Finding:
@@ -55,8 +64,8 @@ def tokenizer_stability(tables: Tables) -> Finding:
     if trained.is_empty():
         return NOT_RUN
     evidence = "; ".join(
-        f"{row['corpus']}, {row['pairing']}: {row['documents_stable']:.1%} of documents "
-        f"and {row['tokens_stable']:.2%} of tokens"
+        f"{row['corpus']}, {row['pairing']}: {round(row['documents_stable'] * row['documents'])} "
+        f"of {row['documents']} documents and {row['tokens_stable']:.2%} of tokens"
         for row in trained.to_dicts()
     )
     stable = (trained["documents_stable"] == 1).all()

@@ -7,14 +7,21 @@ from reversal_invariance.analysis.tables import Tables
 
 
 def learning_curves(tables: Tables) -> Finding:
-    """One cell with a difference refutes the claim. It holds only if every cell is equivalent."""
-    gaps = tables["gaps"]
-    if gaps.is_empty():
+    """Both verdicts are about the margin, so that more seeds cannot turn one into the other."""
+    if tables["gaps"].is_empty():
         return NOT_RUN
+    gaps = tables["gaps"].filter(pairing="exact")
+    if gaps.is_empty():
+        return Finding("inconclusive", "No cell uses a pairing that guarantees Eq. 3.")
     counts = Counter(gaps["verdict"])
-    evidence = f"Of {len(gaps)} cells: " + ", ".join(f"{n} {v}" for v, n in counts.most_common())
+    beyond = gaps["beyond_margin"].sum()
+    evidence = (
+        f"Of {len(gaps)} cells that obey Eq. 3: "
+        + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+        + f"; {beyond} shown to lie beyond the margin."
+    )
     if means := gaps["gap_pct"].drop_nulls().to_list():
-        evidence += f". Mean gaps run from {min(means):+.2f}% to {max(means):+.2f}%"
-    if counts["forward easier"] or counts["reversed easier"]:
-        return Finding("fails", f"{evidence}.")
-    return Finding("holds" if counts["equivalent"] == len(gaps) else "inconclusive", f"{evidence}.")
+        evidence += f" Mean gaps run from {min(means):+.2f}% to {max(means):+.2f}%."
+    if beyond:
+        return Finding("fails", evidence)
+    return Finding("holds" if counts["equivalent"] == len(gaps) else "inconclusive", evidence)
