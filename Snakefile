@@ -25,7 +25,7 @@ include: "rules/aggregation.smk"
 
 rule corpora:
     input:
-        expand(paths.documents("reversed"), corpus=study.sources),
+        rules.corpus_table.output,
 
 
 rule tokenizers:

@@ -15,6 +15,7 @@ properties:
     type: array
     minItems: 1
     items: {$ref: "#/$defs/corpus"}
+  reversal: {$ref: "#/$defs/reversal"}
   split:
     type: object
     additionalProperties: false
@@ -28,6 +29,12 @@ properties:
     properties:
       vocab_size: {$ref: "#/$defs/vocab_size"}
       training_mb: {$ref: "#/$defs/training_mb"}
+  convergence:
+    type: object
+    additionalProperties: false
+    properties:
+      vocab_sizes: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/vocab_size"}}
+      training_mb: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/training_mb"}}
   sizes:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -42,7 +49,7 @@ properties:
   grid:
     type: object
     additionalProperties: false
-    properties:
+    properties: &axes
       pairings: {$ref: "#/$defs/axis", items: {enum: [standard, symmetric, exact]}}
       sizes: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/name"}}
       positions:
@@ -52,6 +59,15 @@ properties:
         $ref: "#/$defs/axis"
         items: {type: integer, minimum: 8, maximum: 16384, description: a whole number from 8 to 16384}
       seeds: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/seed"}}
+  sweeps:
+    description: "a list of changes to the grid, or [] for none"
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      properties:
+        <<: *axes
+        corpora: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/name"}}
   training:
     type: object
     additionalProperties: false
@@ -81,6 +97,7 @@ $defs:
     description: a name of at most 64 ASCII letters, digits, `.`, `_` and `-` that starts with a letter or digit (quote a number)
     type: string
     pattern: '^[A-Za-z0-9][A-Za-z0-9._-]{0,63}(?!\n)$'
+  reversal: {enum: [codepoint, grapheme, word, token]}
   text: {type: string, minLength: 1, description: text (quote a number)}
   count: {type: integer, minimum: 1, description: "a whole number, 1 or more"}
   seed: {type: integer, minimum: 0, maximum: 4294967295, description: a whole number from 0 to 4294967295}
@@ -111,4 +128,5 @@ $defs:
       delimiter: {type: string, minLength: 1, maxLength: 1, description: 'one character, such as ";" or "\t"'}
       documents: {enum: [file, paragraph, line]}
       max_mb: {$ref: "#/$defs/positive"}
+      reversal: {$ref: "#/$defs/reversal"}
       credit: {$ref: "#/$defs/text"}

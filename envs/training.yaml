@@ -5,6 +5,7 @@ dependencies:
   - numpy=2.4.6
   - pyarrow=25.0.0
   - pytorch-cpu=2.13.0
+  - regex=2026.9.29
   - safetensors=0.8.0
   - scipy=1.17.1
   - tokenizers=0.23.1

@@ -17,11 +17,21 @@ rule run_tables:
         "stage collect {log:q} --records {input:q} --tables {output:q}"
 
 
+use rule run_tables as corpus_table with:
+    input:
+        expand(paths.reversal, corpus=study.sources),
+    output:
+        tables("corpora"),
+    log:
+        paths.log("corpus_table"),
+
+
 use rule run_tables as tokenizer_tables with:
     input:
-        expand(paths.stability, corpus=study.sources, pairing=PAIRINGS),
+        every_pairing(paths.stability),
+        expand(paths.convergence, corpus=study.sources),
     output:
-        tables("tokenizers"),
+        tables("tokenizers", "violations", "convergence"),
     log:
         paths.log("tokenizer_tables"),
 
@@ -31,7 +41,7 @@ use rule run_tables as check_tables with:
         paths.random_checks,
         every_cell(paths.checks),
     output:
-        tables("invariance"),
+        tables("invariance", "causal", "landscapes", "paths", "slices"),
     log:
         paths.log("check_tables"),
 
@@ -45,7 +55,7 @@ rule judge:
         ],
         manifests=expand(paths.manifest, corpus=study.sources),
     output:
-        derived=tables("claims", "gaps", "corpora"),
+        derived=tables("claims", "gaps", "pairings"),
         verdicts=paths.verdicts,
     log:
         paths.log("judge"),
@@ -87,7 +97,6 @@ rule write_report:
     input:
         rules.plot.output,
         paths.verdicts,
-        expand(paths.documents("reversed"), corpus=study.sources),
     output:
         report=paths.report,
         config=paths.config,

@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT / "src"))
 from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.layout import CELL, FIGURES, TABLES, Layout
-from reversal_invariance.study.design import PAIRINGS, Cell, Study
+from reversal_invariance.study.design import Cell, Study
 from reversal_invariance.study.digest import files_digest, modules_of
 from reversal_invariance.study.inputs import local_files
 from reversal_invariance.study.schema import resolve
@@ -78,7 +78,29 @@ def cell_of(wildcards):
 
 
 def cell_labels(wildcards):
-    return as_json(cell_of(wildcards)._asdict())
+    return as_json(cell_of(wildcards)._asdict() | {"reversal": unit_of(wildcards)})
+
+
+def unit_of(wildcards):
+    return study.units[wildcards.corpus]
+
+
+def shared_tokenizer(wildcards):
+    """Only token reversal needs a tokenizer before it can reverse."""
+    path = paths.tokenizer("forward").format(corpus=wildcards.corpus, pairing="shared")
+    return [path] if unit_of(wildcards) == "token" else []
+
+
+def every_pairing(pattern):
+    return [
+        pattern.format(corpus=corpus, pairing=pairing)
+        for corpus in study.sources
+        for pairing in study.pairings(corpus)
+    ]
+
+
+def every_seed(pattern):
+    return lambda wildcards: expand(pattern, seed=study.seeds[cell_of(wildcards)], **wildcards)
 
 
 def every_cell(pattern):

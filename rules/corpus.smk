@@ -23,9 +23,12 @@ rule split_corpus:
 
 rule reverse_corpus:
     input:
-        paths.documents("forward"),
+        documents=paths.documents("forward"),
+        manifest=paths.manifest,
+        tokenizer=shared_tokenizer,
     output:
-        paths.documents("reversed"),
+        documents=paths.documents("reversed"),
+        summary=paths.reversal,
     log:
         paths.log("reverse_corpus", "corpus"),
     conda:
@@ -36,5 +39,8 @@ rule reverse_corpus:
         runtime=60,
     params:
         code=code("reverse"),
+        unit=unit_of,
     shell:
-        "stage reverse {log:q} --forward {input:q} --reversed {output:q}"
+        "stage reverse {log:q} --forward {input.documents:q} --manifest {input.manifest:q}"
+        " --unit {params.unit} --tokenizer {input.tokenizer:q}"
+        " --reversed {output.documents:q} --summary {output.summary:q}"

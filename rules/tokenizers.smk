@@ -15,9 +15,11 @@ rule train_tokenizers:
         runtime=60,
     params:
         code=code("train_tokenizers"),
+        unit=unit_of,
         settings=fixed(study.tokenizer),
     shell:
-        "stage train_tokenizers {log:q} --documents {input.documents:q}"
+        "stage train_tokenizers {log:q} --unit {params.unit}"
+        " --documents {input.documents:q}"
         " --manifest {input.manifest:q} --pairing {wildcards.pairing:q}"
         " --settings {params.settings:q} --forward {output.forward:q} --reversed {output.reversed:q}"
 
@@ -39,9 +41,11 @@ rule align_vocabularies:
         runtime=60,
     params:
         code=code("align"),
-        labels=lambda wildcards: as_json(dict(wildcards.items())),
+        unit=unit_of,
+        labels=lambda wildcards: as_json(dict(wildcards.items(), reversal=unit_of(wildcards))),
     shell:
-        "stage align {log:q} --documents {input.documents:q} --tokenizers {input.tokenizers:q}"
+        "stage align {log:q} --unit {params.unit}"
+        " --documents {input.documents:q} --tokenizers {input.tokenizers:q}"
         " --labels {params.labels:q} --alignment {output.alignment:q} --stability {output.stability:q}"
 
 
@@ -63,6 +67,31 @@ rule cut_windows:
         runtime=120,
     params:
         code=code("windows"),
+        unit=unit_of,
     shell:
-        "stage windows {log:q} --documents {input.documents:q} --tokenizers {input.tokenizers:q}"
+        "stage windows {log:q} --unit {params.unit}"
+        " --documents {input.documents:q} --tokenizers {input.tokenizers:q}"
         " --alignment {input.alignment:q} --context {wildcards.context} --manifest {output.manifest:q}"
+
+
+rule sweep_tokenizers:
+    input:
+        documents=paths.documents("forward"),
+        manifest=paths.manifest,
+    output:
+        paths.convergence,
+    log:
+        paths.log("sweep_tokenizers", "corpus"),
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        code=code("sweep_tokenizers"),
+        unit=unit_of,
+        sweep=fixed(study.convergence),
+    shell:
+        "stage sweep_tokenizers {log:q} --documents {input.documents:q} --manifest {input.manifest:q}"
+        " --unit {params.unit} --sweep {params.sweep:q} --convergence {output:q}"

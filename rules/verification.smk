@@ -2,9 +2,8 @@ rule check_trained:
     input:
         windows=paths.windows(),
         splits=rules.cut_windows.output.splits,
-        weights=lambda wildcards: expand(
-            paths.weights("forward"), seed=study.seeds[cell_of(wildcards)], **wildcards
-        ),
+        weights=every_seed(paths.weights("forward")),
+        metrics=every_seed(paths.metrics),
     output:
         paths.checks,
     log:
@@ -17,11 +16,10 @@ rule check_trained:
         runtime=60,
     params:
         code=code("verify"),
-        seeds=lambda wildcards: study.seeds[cell_of(wildcards)],
-        labels=cell_labels,
+        evaluation=fixed(study.evaluation),
     shell:
         "stage verify {log:q} --windows {input.windows:q} --weights {input.weights:q}"
-        " --seeds {params.seeds} --labels {params.labels:q} --checks {output:q}"
+        " --metrics {input.metrics:q} --evaluation {params.evaluation:q} --checks {output:q}"
 
 
 rule check_random:

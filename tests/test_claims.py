@@ -75,3 +75,14 @@ def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():
     page = summary_html(tables, [{"corpus": "c", "credit": "<script>"}])
     assert "1 of 1 runs" in page and "9 times" in page
     assert "&lt;script&gt;" in page and "<script>" not in page
+
+
+@pytest.mark.parametrize("causal, verdict", [(0.0, "holds"), (0.5, "fails")])
+def test_landscapes_follow_the_causal_reading(causal, verdict):
+    residuals = {"causal": causal, "mirrored": 0.0, "causal-control": 1.0, "mirrored-control": 1.0}
+    rows = [
+        {"reading": reading, "positions": scheme, "residual": residual}
+        for reading, residual in residuals.items()
+        for scheme in POSITIONS
+    ]
+    assert verdicts(landscapes=rows)["landscapes"] == verdict

@@ -57,3 +57,19 @@ def test_braces_in_a_file_name_are_refused(tmp_path):
     (tmp_path / "{a}.txt").write_text("x")
     with pytest.raises(StudyError, match="Drop the braces"):
         study(f"corpora: [{{name: a, path: {tmp_path}}}]")
+
+
+def test_a_sweep_varies_the_first_cell_and_a_unit_takes_the_pairings_it_allows():
+    loaded = study("""
+        reversal: word
+        corpora: [{name: a, dataset: x}, {name: b, dataset: x, reversal: token}]
+        grid: {sizes: [tiny], positions: [none, alibi], seeds: [0]}
+        sweeps: [{corpora: [a], contexts: [8, 64], seeds: [1]}]
+    """)
+    assert {cell: seeds for cell, seeds in loaded.seeds.items() if cell.corpus in "ab"} == {
+        ("a", "symmetric", "tiny", "none", 64): [0, 1],
+        ("a", "symmetric", "tiny", "none", 8): [1],
+        ("a", "symmetric", "tiny", "alibi", 64): [0],
+        ("b", "shared", "tiny", "none", 64): [0],
+        ("b", "shared", "tiny", "alibi", 64): [0],
+    }

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from reversal_invariance.analysis.gaps import gap_table, judge
+from reversal_invariance.analysis.pairings import pairing_table
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
 
@@ -53,3 +54,16 @@ def test_more_cells_ask_for_more_evidence():
 @pytest.mark.parametrize("mean, beyond", [(0.26, False), (1, True), (-1, True), (0, False)])
 def test_a_gap_can_differ_from_zero_without_clearing_the_margin(mean, beyond):
     assert judge([[mean - 0.02, mean, mean + 0.02]], SETTINGS)[0]["beyond_margin"] == beyond
+
+
+def test_a_pairing_is_compared_with_the_exact_one_seed_by_seed():
+    reversed_losses = {"exact": [1.0, 1.1, 1.2], "standard": [1.01, 1.12, 1.23]}
+    runs = [
+        CELL | {"pairing": pairing, "seed": seed, "direction": direction, "bits_per_byte": loss}
+        for pairing, losses in reversed_losses.items()
+        for seed, backward in enumerate(losses)
+        for direction, loss in {"forward": 1.0, "reversed": backward}.items()
+    ]
+    (row,) = pairing_table(table_of("runs", runs), SETTINGS).to_dicts()
+    assert (row["gap_pct"], row["exact_gap_pct"], row["added_pct"]) == pytest.approx((12, 10, 2))
+    assert row["ci_high"] == pytest.approx(2 + 4.30265 / math.sqrt(3), abs=1e-4)

@@ -12,6 +12,7 @@ from reversal_invariance.layout import FIGURES, TABLES
 from reversal_invariance.model.positions import SCHEMES
 from reversal_invariance.model.settings import POSITIONS
 from reversal_invariance.tokenization.pairings import PAIRINGS
+from reversal_invariance.tokenization.settings import PAIRINGS_OF_UNIT
 from samples import ROOT
 
 SCHEMA = yaml.safe_load((ROOT / "config/schema.yaml").read_text())
@@ -27,7 +28,9 @@ def keys_of(schema):
 def test_the_schema_and_layout_offer_what_is_registered():
     grid = SCHEMA["properties"]["grid"]["properties"]
     assert grid["positions"]["items"]["enum"] == list(SCHEMES) == list(POSITIONS)
-    assert grid["pairings"]["items"]["enum"] == list(PAIRINGS)
+    assert grid["pairings"]["items"]["enum"] == list(PAIRINGS_OF_UNIT["codepoint"])
+    assert SCHEMA["$defs"]["reversal"]["enum"] == list(PAIRINGS_OF_UNIT)
+    assert set().union(*PAIRINGS_OF_UNIT.values()) == set(PAIRINGS)
     assert tuple(DRAWINGS) == FIGURES
 
 

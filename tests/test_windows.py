@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
 from reversal_invariance.tokenization.bpe import byte_level, token_bytes
 from reversal_invariance.tokenization.packing import pack
@@ -21,7 +24,7 @@ def assert_same_spans(pair, texts, context):
             b"".join(table[i] for i in ids).decode()
             for table, ids in zip(spelled, window, strict=True)
         )
-        assert backward == forward[::-1]
+        assert backward == "␞".join(reverse(s, pair.unit) for s in forward.split("␞")[::-1])
         spans.append(forward)
     assert "".join(spans) == "␞".join(texts)
 
@@ -29,6 +32,19 @@ def assert_same_spans(pair, texts, context):
 @given(st.lists(awkward_text, min_size=1, max_size=4), st.sampled_from(["standard", "exact"]))
 def test_both_directions_see_the_same_spans_and_all_of_the_text(pairs, texts, pairing):
     assert_same_spans(pairs[pairing], texts, 8)
+
+
+@given(st.lists(awkward_text, min_size=1, max_size=4), st.sampled_from(["grapheme", "word"]))
+def test_other_units_see_the_same_spans_too(pairs, texts, unit):
+    assert_same_spans(replace(pairs["symmetric"], unit=unit), texts, 8)
+
+
+@given(awkward_text)
+def test_token_reversal_reverses_the_tokens(pairs, text):
+    shared = pairs["standard"].forward
+    windows = list(pack(Pair(shared, shared, "token"), [text], 8))
+    assert all(np.array_equal(forward, backward[::-1]) for forward, backward in windows)
+    assert "".join(shared.decode(forward.tolist()) for forward, _ in windows) == text
 
 
 def test_text_with_no_common_boundary_is_still_covered():

@@ -22,6 +22,8 @@ CONFIG = {
         {"name": "letters", "path": "my $data/it's.jsonl", "text_column": "body", "credit": "{A}"}
     ],
     "tokenizer": {"vocab_size": 300},
+    "convergence": {"vocab_sizes": [300, 400], "training_mb": [0.02, 0.05]},
+    "sweeps": [{"pairings": ["standard"], "seeds": [0]}],
     "grid": {"sizes": ["tiny"], "positions": ["rotary"], "contexts": [16], "seeds": [0, 1, 2]},
     "training": {"steps": 20, "device": "cpu"},
     "evaluation": {"points": 2, "validation_windows": 32, "test_windows": 64},
@@ -144,3 +146,15 @@ def test_rebuilding_from_the_text_gives_the_same_weights(project, tmp_path):
     weights = "results/letters/runs/letters/exact/tiny/rotary/context16/seed1/reversed.safetensors"
     snakemake(copy, weights)
     assert (copy / weights).read_bytes() == (project / weights).read_bytes()
+
+
+def test_other_units_reverse_and_count_their_exceptions(project, english, tmp_path):
+    source = tmp_path / "marks.txt"
+    source.write_text("\n\n".join([*english[:60], "\u0301a"]), encoding="utf-8")
+    corpora = [{"name": u, "path": str(source), "reversal": u} for u in ("grapheme", "token")]
+    snakemake(project, "corpora", "tokenizers", study="units", corpora=corpora)
+    tables = project / "results/units/tables"
+    counts = dict(pl.read_csv(tables / "corpora.csv")["corpus", "documents_not_involution"].rows())
+    assert counts["grapheme"] == 1 and counts["token"] > 1
+    shared = pl.read_csv(tables / "tokenizers.csv").filter(corpus="token")
+    assert shared["pairing", "documents_stable"].rows() == [("shared", 1)]

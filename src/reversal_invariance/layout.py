@@ -2,6 +2,7 @@
 
 CELL = {"corpus": str, "pairing": str, "size": str, "positions": str, "context": int}
 _RUN = CELL | {"seed": int, "direction": str}
+_INTERVAL = {"ci_low": float, "ci_high": float}
 
 TABLES: dict[str, dict[str, type]] = {
     "corpora": {
@@ -11,6 +12,8 @@ TABLES: dict[str, dict[str, type]] = {
         "empty_documents": int,
         "duplicate_documents": int,
         "sha256": str,
+        "reversal": str,
+        "documents_not_involution": int,
     },
     "tokenizers": {
         "corpus": str,
@@ -22,6 +25,7 @@ TABLES: dict[str, dict[str, type]] = {
         "documents": int,
         "bytes_per_token_forward": float,
         "bytes_per_token_reversed": float,
+        "reversal": str,
     },
     "runs": _RUN
     | {
@@ -31,6 +35,7 @@ TABLES: dict[str, dict[str, type]] = {
         "status": str,
         "epochs": float,
         "device": str,
+        "reversal": str,
     },
     "curves": _RUN | {"step": int, "tokens_seen": int, "bits_per_byte": float},
     "gaps": CELL
@@ -46,6 +51,7 @@ TABLES: dict[str, dict[str, type]] = {
         "p_difference": float,
         "p_equivalence": float,
         "beyond_margin": bool,
+        "reversal": str,
     },
     "invariance": {
         "check": str,
@@ -62,10 +68,53 @@ TABLES: dict[str, dict[str, type]] = {
         "context": int,
         "seed": int,
     },
+    "causal": CELL
+    | {
+        "seed": int,
+        "forward_bits_per_byte": float,
+        "mapped_bits_per_byte": float,
+        "reversed_bits_per_byte": float,
+    },
+    "landscapes": {"quantity": str, "reading": str, "positions": str, "residual": float},
+    "paths": {"positions": str, "reading": str, "step": int, "loss": float, "distance": float},
+    "slices": {"positions": str, "reading": str, "offset": float, "loss": float},
+    "pairings": CELL
+    | {"seeds": int, "gap_pct": float, "exact_gap_pct": float, "added_pct": float}
+    | _INTERVAL,
+    "violations": {
+        "corpus": str,
+        "pairing": str,
+        "cause": str,
+        "tokens": int,
+        "share": float,
+        "examples": str,
+    },
+    "convergence": {
+        "corpus": str,
+        "pairing": str,
+        "vocab_asked": int,
+        "training_bytes": int,
+        "vocab_size": int,
+        "vocab_overlap": float,
+        "tokens_stable": float,
+        "lines_stable": float,
+        "lines": int,
+        "extra_tokens_pct": float,
+    },
     "claims": {"claim": str, "statement": str, "verdict": str, "evidence": str},
 }
 
-FIGURES = ("learning-curves", "gaps", "tokenizer-stability", "invariance")
+FIGURES = (
+    "learning-curves",
+    "gaps",
+    "tokenizer-stability",
+    "tokenizer-convergence",
+    "tokenizer-violations",
+    "invariance",
+    "causal-reading",
+    "optimiser-paths",
+    "loss-slices",
+)
 
 _CELL_FOLDER = "{corpus}/{pairing}/{size}/{positions}/context{context}"
 
@@ -77,6 +126,8 @@ class Layout:
         self.root = root = f"results/{study}"
         self.config = f"{root}/config.json"
         self.manifest = f"{root}/corpora/{{corpus}}/manifest.json"
+        self.reversal = f"{root}/corpora/{{corpus}}/reversal.json"
+        self.convergence = f"{root}/tokenizers/{{corpus}}/convergence.json"
         self.alignment = f"{root}/tokenizers/{{corpus}}/{{pairing}}/alignment.json"
         self.stability = f"{root}/tokenizers/{{corpus}}/{{pairing}}/stability.json"
         self.metrics = self._run("metrics.json")

@@ -2,9 +2,10 @@ from pathlib import Path
 
 from reversal_invariance.analysis.claims.register import claim_table
 from reversal_invariance.analysis.gaps import gap_table
+from reversal_invariance.analysis.pairings import pairing_table
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.summary import summary_html
-from reversal_invariance.analysis.tables import read_tables, table_of, write_table
+from reversal_invariance.analysis.tables import read_tables, write_table
 from reversal_invariance.command import run
 from reversal_invariance.storage import atomic, read_record
 
@@ -19,8 +20,8 @@ def main(
     """Derive the gaps and the verdicts from the measured tables."""
     corpora = [read_record(path) for path in manifests]
     tables = read_tables(measured)
-    tables["corpora"] = table_of("corpora", corpora)
     tables["gaps"] = gap_table(tables["runs"], statistics)
+    tables["pairings"] = pairing_table(tables["runs"], statistics)
     tables["claims"] = claim_table(tables)
     for path in derived:
         write_table(tables[path.stem], path)

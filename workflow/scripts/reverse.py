@@ -1,13 +1,35 @@
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+
+from tokenizers import Tokenizer
 
 from reversal_invariance.command import run
 from reversal_invariance.corpus.reversal import reverse
-from reversal_invariance.corpus.store import read_documents, write_documents
+from reversal_invariance.corpus.store import Document, read_documents, write_documents
+from reversal_invariance.storage import read_record, write_record
+from reversal_invariance.tokenization.bpe import reverse_tokens
 
 
-def main(forward: Path, reversed: Path) -> None:
-    """Apply T to every document."""
-    write_documents(reversed, (d._replace(text=reverse(d.text)) for d in read_documents(forward)))
+def main(
+    forward: Path, manifest: Path, unit: str, tokenizer: list[Path], reversed: Path, summary: Path
+) -> None:
+    """Apply T to every document, and count those that a second T does not restore."""
+    apply = partial(reverse, unit=unit)
+    if unit == "token":
+        apply = partial(reverse_tokens, Tokenizer.from_file(str(tokenizer[0])))
+    exceptions = []
+
+    def documents() -> Iterator[Document]:
+        for document in read_documents(forward):
+            text = apply(document.text)
+            if apply(text) != document.text:
+                exceptions.append(document.id)
+            yield document._replace(text=text)
+
+    write_documents(reversed, documents())
+    row = read_record(manifest) | {"reversal": unit, "documents_not_involution": len(exceptions)}
+    write_record(summary, {"corpora": [row], "not_involution": exceptions})
 
 
 if __name__ == "__main__":

@@ -12,13 +12,14 @@ def main(
     documents: Path,
     manifest: Path,
     pairing: str,
+    unit: str,
     settings: TokenizerSettings,
     forward: Path,
     reversed: Path,
 ) -> None:
     """Train a pair of tokenizers on the training split."""
     texts = sample_documents(documents, ["train"], settings.training_mb)
-    pair = train_pair(pairing, texts, read_record(manifest)["alphabet"], settings.vocab_size)
+    pair = train_pair(pairing, texts, read_record(manifest)["alphabet"], settings.vocab_size, unit)
     save_tokenizer(pair.forward, forward)
     save_tokenizer(pair.reversed, reversed)
 

@@ -14,10 +14,15 @@ from reversal_invariance.tokenization.windows import write_windows
 
 
 def main(
-    documents: Path, tokenizers: list[Path], alignment: Path, context: int, manifest: Path
+    documents: Path,
+    tokenizers: list[Path],
+    alignment: Path,
+    unit: str,
+    context: int,
+    manifest: Path,
 ) -> None:
     """Tokenize every split in both directions, and cut it into paired windows."""
-    pair = Pair.load(*tokenizers)
+    pair = Pair.load(tokenizers, unit)
 
     def windows(split: str) -> Iterator[tuple[Ids, Ids]]:
         for texts in read_texts(documents, [split]):

@@ -8,6 +8,7 @@ import polars as pl
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from reversal_invariance.analysis.intervals import t_interval
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.layout import CELL
@@ -46,12 +47,10 @@ def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
         "margin_pct": margin,
         "gap_pct": values.mean() if len(values) else None,
     }
-    # Seeds that agree to the last digit are no replicates.
-    if len(set(values)) < 2:
+    interval = t_interval(values, statistics.alpha)
+    if not interval:
         return _Evidence(columns)
-    test = stats.ttest_1samp(values, 0)
-    low, high = test.confidence_interval(1 - statistics.alpha)
-    columns |= {"ci_low": low, "ci_high": high, "sd_pct": values.std(ddof=1)}
+    columns |= interval | {"sd_pct": values.std(ddof=1)}
     # The seeds that survive a divergence are not a random sample.
     if len(values) < MIN_SEEDS or columns["seeds_lost"]:
         return _Evidence(columns)
@@ -59,7 +58,7 @@ def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
     below = stats.ttest_1samp(values, margin, alternative="less").pvalue
     within = max(above, below)
     # Doubled, since the gap may leave the margin on either side.
-    return _Evidence(columns, test.pvalue, within, min(1, 2 * (1 - within)))
+    return _Evidence(columns, stats.ttest_1samp(values, 0).pvalue, within, min(1, 2 * (1 - within)))
 
 
 def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> list[Record]:
@@ -79,6 +78,7 @@ def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> li
 
 
 def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    cells = paired_gaps(runs).group_by(*CELL, maintain_order=True).agg("gap_pct")
+    pairs = paired_gaps(runs, "reversal")
+    cells = pairs.group_by(*CELL, "reversal", maintain_order=True).agg("gap_pct")
     verdicts = judge(cells["gap_pct"].to_list(), statistics)
     return table_of("gaps", (a | b for a, b in zip(cells.to_dicts(), verdicts, strict=True)))

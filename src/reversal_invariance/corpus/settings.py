@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SPLITS = ("train", "validation", "test")
+HELD_OUT = SPLITS[1:]
 DIRECTIONS = ("forward", "reversed")
 MEGABYTE = 1_000_000
 # A tokenizer needs about 150 bytes of memory for each byte of the document it encodes.

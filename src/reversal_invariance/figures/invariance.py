@@ -5,10 +5,18 @@ import seaborn as sns
 
 from reversal_invariance.analysis.settings import BROKEN, EXACT
 from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.figures.style import Plot, palette, panels, shared_legend
+from reversal_invariance.figures.style import (
+    DIRECTION_COLOURS,
+    LOG_FLOOR,
+    OTHER_COLOURS,
+    Plot,
+    cell_label,
+    palette,
+    panels,
+    shared_legend,
+)
+from reversal_invariance.layout import CELL
 
-# A logarithmic axis has no place for an exact zero.
-_FLOOR = 1e-17
 _TITLES = {
     "permutation": "Lemma 4.3",
     "mirrored": "Theorem 4.5, mirrored, corrected",
@@ -21,14 +29,14 @@ def residuals(tables: Tables) -> Plot:
     numbers = tables["invariance"].select("check", "positions", "residual")
     points = numbers.with_columns(
         pl.col("check").str.strip_suffix("-control"),
-        pl.col("residual").clip(_FLOOR),
+        pl.col("residual").clip(LOG_FLOOR),
         map=pl.when(pl.col("check").str.ends_with("-control"))
         .then(pl.lit("wrong map (control)"))
         .otherwise(pl.lit("map under test")),
     )
     figure, axes = panels(len(_TITLES), columns=2, size=(4.2, 2.5), share_y=True)
     for ax, (check, title) in zip(axes, _TITLES.items(), strict=True):
-        ax.set(yscale="log", ylim=(_FLOOR / 10, 1e4))
+        ax.set(yscale="log", ylim=(LOG_FLOOR / 10, 1e4))
         for level in (EXACT, BROKEN):
             ax.axhline(level, color="0.6", linewidth=0.6, linestyle=":")
         rows = points.filter(pl.col("check") == check)
@@ -47,3 +55,30 @@ def residuals(tables: Tables) -> Plot:
         ax.set(title=title, xlabel="Position scheme", ylabel="Residual, nats per token")
     shared_legend(figure)
     return Plot(figure, numbers)
+
+
+def causal_reading(tables: Tables) -> Plot:
+    table = tables["causal"]
+    models = {
+        "forward_bits_per_byte": ("θ on forward text", DIRECTION_COLOURS["forward"]),
+        "reversed_bits_per_byte": ("trained on reversed text", DIRECTION_COLOURS["reversed"]),
+        "mapped_bits_per_byte": ("Ψ(θ) on reversed text", OTHER_COLOURS[2]),
+    }
+    losses = table.select(*models, cell=cell_label(table, list(CELL))).unpivot(index="cell")
+    named = losses.with_columns(pl.col("variable").replace({k: v[0] for k, v in models.items()}))
+    figure, (ax,) = panels(1, size=(6.5, 0.6 + 0.4 * losses["cell"].n_unique()))
+    sns.barplot(
+        named.to_pandas(),
+        x="value",
+        y="cell",
+        hue="variable",
+        palette=dict(models.values()),
+        saturation=1,
+        errorbar=("pi", 100),
+        err_kws={"linewidth": 0.8},
+        orient="y",
+        ax=ax,
+    )
+    ax.set(xlabel="Test loss, bits per byte", ylabel="")
+    shared_legend(figure)
+    return Plot(figure, table)

@@ -42,7 +42,7 @@ def gaps(tables: Tables) -> Plot:
     label = cell_label(table, ["corpus", "pairing", "context"])
     groups = table.with_columns(panel=label).partition_by("panel")
     colours = palette(table["size"].unique(maintain_order=True).to_list())
-    figure, axes = panels(len(groups), size=(3.6, 3.0))
+    figure, axes = panels(len(groups), size=(3.2, 3.0), share_y=True)
     for ax, group in zip(axes, groups, strict=True):
         schemes = group["positions"].unique(maintain_order=True).to_list()
         margin = group["margin_pct"][0]

@@ -18,6 +18,8 @@ _COLOURS = sns.color_palette("colorblind")
 DIRECTION_COLOURS = {"forward": _COLOURS[0], "reversed": _COLOURS[1]}
 # Blue and orange always mean a direction, so other series take the rest.
 OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 7, 5, 9, 3, 8, 6)]
+# A logarithmic axis has no place for an exact zero.
+LOG_FLOOR = 1e-17
 GAP_LABEL = "Gap, % (above 0: forward easier)"
 
 
@@ -42,19 +44,19 @@ def panels(
     count = max(count, 1)
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = Figure((max(size[0] * columns, 4.5), size[1] * rows + 0.4), layout="constrained")
+    figure = Figure((max(size[0] * columns, 5.2), size[1] * rows + 0.4), layout="constrained")
     axes = list(figure.subplots(rows, columns, sharey=share_y, squeeze=False).flat)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
 
 
-def shared_legend(figure: Figure, columns: int = 4) -> None:
+def shared_legend(figure: Figure, columns: int = 4, without: Sequence[str] = ()) -> None:
     """One legend above the panels, in place of one inside each."""
     entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
+        entries |= {k: v for k, v in zip(labels, handles, strict=True) if k not in without}
         if legend := axes.get_legend():
             legend.remove()
     if entries:

@@ -1,7 +1,10 @@
 """Figures of how far paired tokenizers mirror each other."""
 
+import itertools
+
 import polars as pl
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
 
 from reversal_invariance.analysis.tables import Tables
@@ -12,6 +15,12 @@ _MEASURES = {
     "tokens_stable": "tokens stable",
     "documents_stable": "documents stable",
 }
+
+
+def _label_bars(ax: Axes, pattern: str) -> None:
+    for bars in ax.containers:
+        if isinstance(bars, BarContainer):
+            ax.bar_label(bars, fmt=pattern, fontsize=7, padding=1)
 
 
 def stability(tables: Tables) -> Plot:
@@ -28,10 +37,61 @@ def stability(tables: Tables) -> Plot:
             palette=palette(list(_MEASURES.values())),
             ax=ax,
         )
-        for bars in ax.containers:
-            if isinstance(bars, BarContainer):
-                ax.bar_label(bars, fmt="%.1f", fontsize=7, padding=1)
+        _label_bars(ax, "%.1f")
         ax.set(title=corpus["corpus"][0], xlabel="Tokenizer pairing", ylabel="Share, %")
         ax.set_ylim(0, 108)
+    shared_legend(figure)
+    return Plot(figure, numbers)
+
+
+def convergence(tables: Tables) -> Plot:
+    measures = {
+        "vocab_overlap": "Vocabulary mirrored, %",
+        "tokens_stable": "Tokens stable, %",
+        "lines_stable": "Lines stable, %",
+    }
+    numbers = tables["convergence"].select(
+        "corpus", "pairing", "vocab_asked", "training_bytes", *measures
+    )
+    corpora = numbers.with_columns(
+        pl.col(*measures) * 100,
+        megabytes=pl.col("training_bytes") / 1e6,
+        vocabulary=pl.format("vocabulary {}", "vocab_asked"),
+    )
+    colours = palette(numbers["pairing"].unique(maintain_order=True).to_list())
+    groups = corpora.partition_by("corpus")
+    figure, axes = panels(len(groups) * len(measures), share_y=True)
+    for ax, (corpus, measure) in zip(axes, itertools.product(groups, measures), strict=False):
+        sns.lineplot(
+            corpus.to_pandas(),
+            x="megabytes",
+            y=measure,
+            hue="pairing",
+            style="vocabulary",
+            markers=True,
+            palette=colours,
+            estimator=None,
+            ax=ax,
+        )
+        ax.set(title=corpus["corpus"][0], xlabel="Training text, MB", ylabel=measures[measure])
+        ax.set(xscale="log", ylim=(-4, 104))
+        ax.yaxis.label.set_visible(True)
+    shared_legend(figure, columns=6, without=("pairing", "vocabulary"))
+    return Plot(figure, numbers)
+
+
+def causes(tables: Tables) -> Plot:
+    numbers = tables["violations"].select("corpus", "pairing", "cause", "share")
+    corpora = numbers.with_columns(percent=100 * pl.col("share")).partition_by("corpus")
+    figure, axes = panels(len(corpora), columns=2, size=(5.2, 2.8))
+    colours = palette(numbers["pairing"].unique(maintain_order=True).to_list())
+    for ax, corpus in zip(axes, corpora, strict=True):
+        sns.barplot(
+            corpus.to_pandas(), x="percent", y="cause", hue="pairing", palette=colours, ax=ax
+        )
+        _label_bars(ax, "%.3g")
+        ax.set(title=corpus["corpus"][0], xlabel="Held-out tokens that break Eq. 3, %", ylabel="")
+        ax.margins(x=0.1)
+        ax.set_xlim(left=0)
     shared_legend(figure)
     return Plot(figure, numbers)

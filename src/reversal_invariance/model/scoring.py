@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from reversal_invariance.model.transformer import Reading, Transformer
+from reversal_invariance.tokenization.windows import Windows
 
 _TOKENS_AT_ONCE = 2048
 
@@ -25,3 +26,11 @@ def bits_per_byte(losses: NDArray[np.float64], size: int) -> float | None:
     """None stands for a model that has diverged."""
     bits = float(losses.sum()) / math.log(2)
     return bits / size if math.isfinite(bits) else None
+
+
+def held_out_loss(
+    model: Transformer, windows: Windows, split: str, direction: str, limit: int
+) -> float | None:
+    """Bits per byte on at most `limit` windows."""
+    tokens = windows.sample(split, direction, limit)
+    return bits_per_byte(token_losses(model, tokens), windows.count_bytes(tokens, direction))

@@ -9,11 +9,15 @@ from reversal_invariance.corpus.settings import Source, Split
 from reversal_invariance.errors import StudyError
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.study.schema import Config
-from reversal_invariance.tokenization.settings import TokenizerSettings
+from reversal_invariance.tokenization.settings import (
+    PAIRINGS_OF_UNIT,
+    StabilitySweep,
+    TokenizerSettings,
+)
 from reversal_invariance.training.settings import Evaluation, Training
 
 MAX_PAIRS = 100_000
-PAIRINGS = ("standard", "symmetric", "exact")
+_AXES = ("pairings", "sizes", "positions", "contexts")
 
 # The keys that only one kind of source takes.
 _SOURCE_KEYS = {
@@ -41,7 +45,7 @@ def _source(entry: Config, key: str) -> Source:
         for name in names:
             if name in entry and kind not in entry:
                 raise StudyError(f"`{key}.{name}` applies only with `{kind}`. Remove it.")
-    return Source(**entry)
+    return Source(**{name: value for name, value in entry.items() if name != "reversal"})
 
 
 def _check_shape(shape: Architecture, size: str) -> None:
@@ -66,6 +70,7 @@ class Study:
         self.name: str = config["study"]
         self.split = Split(**config["split"])
         self.tokenizer = TokenizerSettings(**config["tokenizer"])
+        self.convergence = StabilitySweep(**config["convergence"])
         self.evaluation = Evaluation(**config["evaluation"])
         self.statistics = Statistics(**config["statistics"])
         training = dict(config["training"])
@@ -73,27 +78,39 @@ class Study:
         self.training = Training(**training)
 
         self.sources: dict[str, Source] = {}
+        self.units: dict[str, str] = {}
         for index, entry in enumerate(config["corpora"]):
             if entry["name"].lower() in map(str.lower, self.sources):
                 raise StudyError(f"`corpora[{index}].name` repeats {entry['name']}. Rename it.")
             self.sources[entry["name"]] = _source(entry, f"corpora[{index}]")
+            self.units[entry["name"]] = entry.get("reversal", config["reversal"])
 
         self.seeds: dict[Cell, list[int]] = {}
-        self._add_cells(config["grid"], "grid")
+        grid = config["grid"] | {"corpora": list(self.sources)}
+        self._add_cells(grid, "grid")
+        first_cell = grid | {axis: grid[axis][:1] for axis in _AXES}
+        for index, sweep in enumerate(config["sweeps"]):
+            self._add_cells(first_cell | sweep, f"sweeps[{index}]")
 
     def _add_cells(self, grid: Config, key: str) -> None:
-        for size in grid["sizes"]:
-            if size not in self.config["sizes"]:
-                raise StudyError(
-                    f"`{key}.sizes` names {size}, which `sizes` does not define. "
-                    f"Define it there, or use one of: {', '.join(self.config['sizes'])}."
-                )
-        axes = [self.sources, *(grid[a] for a in ("pairings", "sizes", "positions", "contexts"))]
+        for axis, defined in (("sizes", self.config["sizes"]), ("corpora", self.sources)):
+            for name in grid[axis]:
+                if name not in defined:
+                    raise StudyError(
+                        f"`{key}.{axis}` names {name}, which `{axis}` does not define. "
+                        f"Define it there, or use one of: {', '.join(defined)}."
+                    )
+        axes = [grid[axis] for axis in ("corpora", *_AXES)]
         if math.prod(map(len, [*axes, grid["seeds"]])) > MAX_PAIRS:
             raise StudyError(f"`{key}` is over the limit of {MAX_PAIRS} pairs. Shorten its lists.")
         for cell in itertools.starmap(Cell, itertools.product(*axes)):
             _check_shape(self.architecture(cell), cell.size)
-            self.seeds[cell] = sorted(grid["seeds"])
+            allowed = self.pairings(cell.corpus)
+            cell = cell if cell.pairing in allowed else cell._replace(pairing=allowed[-1])
+            self.seeds[cell] = sorted({*self.seeds.get(cell, []), *grid["seeds"]})
+
+    def pairings(self, corpus: str) -> tuple[str, ...]:
+        return PAIRINGS_OF_UNIT[self.units[corpus]]
 
     def architecture(self, cell: Cell) -> Architecture:
         size = self.config["sizes"][cell.size]

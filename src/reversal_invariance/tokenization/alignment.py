@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from reversal_invariance.corpus.reversal import reverse
-from reversal_invariance.tokenization.bpe import Ids, token_bytes
+from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import Pair
 
 # The text on which tokens without a mirror image are matched.
@@ -45,9 +45,11 @@ def overlaps(forward_widths: Ids, backward_widths: Ids) -> Overlaps:
     )
 
 
-def _mirror_image(token: bytes) -> bytes | None:
+def _mirror_image(token: bytes, unit: str) -> bytes | None:
+    if unit == "token":
+        return token
     try:
-        return reverse(token.decode()).encode()
+        return reverse(token.decode(), unit).encode()
     except UnicodeDecodeError:
         # T leaves the inside of a character alone. A token that straddles one has no image.
         inside = token[0] >= 0x80 and not token[1:].strip(_CONTINUATION_BYTES)
@@ -79,9 +81,10 @@ def best_assignment(weights: sparse.csr_array) -> tuple[Ids, Ids]:
 
 def align(pair: Pair, texts: Sequence[str]) -> Alignment:
     """Match mirror images first, then tokens that cover the same text, then what is left."""
-    reversed_id = {token: index for index, token in enumerate(token_bytes(pair.reversed))}
-    images = (_mirror_image(token) for token in token_bytes(pair.forward))
-    permutation = np.array([reversed_id.get(image or b"", -1) for image in images])
+    reversed_id = {token: index for index, token in enumerate(pair.spellings[1])}
+    images = (_mirror_image(token, pair.unit) for token in pair.spellings[0])
+    # Each image is taken once: where T is no involution, two tokens can have the same one.
+    permutation = np.array([reversed_id.pop(image or b"", -1) for image in images])
     matched_by = np.where(permutation >= 0, "mirror", "leftover").astype(object)
 
     def unmatched() -> tuple[Ids, Ids]:

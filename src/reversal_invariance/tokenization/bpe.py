@@ -78,3 +78,8 @@ def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Ids]:
 def save_tokenizer(tokenizer: Tokenizer, path: Path) -> None:
     with atomic(path) as scratch:
         tokenizer.save(str(scratch))
+
+
+def reverse_tokens(tokenizer: Tokenizer, text: str) -> str:
+    """Token reversal as text, to read. A character spread over tokens turns into U+FFFD."""
+    return str(tokenizer.decode(tokenizer.encode(text).ids[::-1]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from reversal_invariance.corpus.reversal import split_units, unit_edges
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import Pair
 
@@ -33,6 +34,13 @@ def _spans(counts: Ids, context: int) -> list[tuple[int, int]]:
     ]
 
 
+def _halves(text: str, unit: str) -> tuple[str, str]:
+    """Cut between units, or inside one that alone overflows a window."""
+    parts = split_units(text, unit)
+    parts = parts if len(parts) > 1 else list(text)
+    return "".join(parts[: len(parts) // 2]), "".join(parts[len(parts) // 2 :])
+
+
 def pack(pair: Pair, texts: Sequence[str], context: int) -> Iterator[tuple[Ids, Ids]]:
     """Forward and reversed tokens of consecutive spans, at most `context` of each.
 
@@ -52,7 +60,9 @@ def pack(pair: Pair, texts: Sequence[str], context: int) -> Iterator[tuple[Ids, 
     if not ends[0][-1] == ends[1][-1] == len(data):
         raise ValueError("a tokenizer lost or added text")
 
-    votes = np.append(np.frombuffer(data, np.uint8) & 0xC0 != 0x80, True).astype(np.uint8)
+    # Under token reversal any character will do, so that a window is still whole text.
+    unit = "codepoint" if pair.unit == "token" else pair.unit
+    votes = np.concatenate([unit_edges(text, unit) for text in texts]).astype(np.uint8)
     for offsets in ends:
         votes[offsets] += 1
     cuts = np.flatnonzero(votes == 3)
@@ -66,7 +76,5 @@ def pack(pair: Pair, texts: Sequence[str], context: int) -> Iterator[tuple[Ids, 
         if max(map(len, window)) <= context:
             yield window
         else:
-            stretch = data[cuts[start] : cuts[end]].decode()
-            middle = len(stretch) // 2
-            for half in (stretch[:middle], stretch[middle:]):
+            for half in _halves(data[cuts[start] : cuts[end]].decode(), unit):
                 yield from pack(pair, [half], context)

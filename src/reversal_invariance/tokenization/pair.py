@@ -14,26 +14,34 @@ from reversal_invariance.tokenization.bpe import Ids, encode, token_bytes
 
 @dataclass(frozen=True)
 class Pair:
-    """The paper's τ and τ_T."""
+    """The paper's τ and τ_T, and the unit at which T reverses."""
 
     forward: Tokenizer
     reversed: Tokenizer
+    unit: str = "codepoint"
 
     @classmethod
-    def load(cls, forward: Path, reversed: Path) -> "Pair":
-        return cls(Tokenizer.from_file(str(forward)), Tokenizer.from_file(str(reversed)))
+    def load(cls, files: Sequence[Path], unit: str) -> "Pair":
+        forward, backward = (Tokenizer.from_file(str(file)) for file in files)
+        return cls(forward, backward, unit)
 
     @property
     def vocab_size(self) -> int:
         return int(self.forward.get_vocab_size())
 
     @cached_property
+    def spellings(self) -> list[list[bytes]]:
+        """The bytes of each token: one row for each direction."""
+        return [token_bytes(self.forward), token_bytes(self.reversed)]
+
+    @cached_property
     def widths(self) -> Ids:
-        """Bytes in each token: one row for each direction."""
-        sides = (self.forward, self.reversed)
-        return np.array([[len(token) for token in token_bytes(side)] for side in sides])
+        return np.array([[len(token) for token in row] for row in self.spellings])
 
     def encode(self, texts: Sequence[str]) -> list[tuple[Ids, Ids]]:
         """τ(s) and τ_T(T(s)) for each text s."""
-        backward = encode(self.reversed, [reverse(text) for text in texts])
-        return list(zip(encode(self.forward, texts), backward, strict=True))
+        forward = encode(self.forward, texts)
+        if self.unit == "token":
+            return [(ids, ids[::-1]) for ids in forward]
+        backward = encode(self.reversed, [reverse(text, self.unit) for text in texts])
+        return list(zip(forward, backward, strict=True))

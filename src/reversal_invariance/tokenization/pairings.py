@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from tokenizers import Tokenizer
+
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
 from reversal_invariance.tokenization.bpe import (
@@ -16,12 +18,23 @@ from reversal_invariance.tokenization.pair import Pair
 from reversal_invariance.tokenization.pieces import GPT2, GPT2_MIRRORED
 
 
-def _retrained(pattern: str, texts: Sequence[str], alphabet: str, vocab_size: int) -> Pair:
+def _byte_levels(pattern: str, texts: Sequence[str], sizes: Sequence[int]) -> list[Tokenizer]:
+    """BPE is greedy, so a smaller vocabulary is a prefix of the largest one's merges."""
+    merges = learn_merges(byte_level([], pattern), texts, max(sizes) - BYTE_TOKENS)
+    return [byte_level(merges[: size - BYTE_TOKENS], pattern) for size in sizes]
+
+
+def _retrained(
+    pattern: str, texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int]
+) -> list[Pair]:
     """Byte-level BPE, trained once on D and once on T(D) with the given pre-tokenizer."""
-    count = vocab_size - BYTE_TOKENS
-    forward = learn_merges(byte_level([], GPT2), texts, count)
-    backward = learn_merges(byte_level([], pattern), [reverse(text) for text in texts], count)
-    return Pair(byte_level(forward, GPT2), byte_level(backward, pattern))
+    forward = _byte_levels(GPT2, texts, sizes)
+    backward = _byte_levels(pattern, [reverse(text, unit) for text in texts], sizes)
+    return [Pair(one, other, unit) for one, other in zip(forward, backward, strict=True)]
+
+
+def _shared(texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int]) -> list[Pair]:
+    return [Pair(tokenizer, tokenizer, unit) for tokenizer in _byte_levels(GPT2, texts, sizes)]
 
 
 def order_free(merges: Sequence[Merge]) -> list[Merge]:
@@ -44,38 +57,49 @@ def mirror_merges(merges: Sequence[Merge]) -> list[Merge]:
     return [(right[::-1], left[::-1]) for left, right in merges]
 
 
-def _exact(texts: Sequence[str], alphabet: str, vocab_size: int) -> Pair:
+def _exact(texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int]) -> list[Pair]:
     """Character-level BPE trained on D, and its mirror image."""
-    room = vocab_size - BYTE_TOKENS
+    beyond_ascii = sum(not letter.isascii() for letter in alphabet)
     # A large alphabet may take half of the room. Past that it enlarges the vocabulary.
-    count = max(room - sum(not letter.isascii() for letter in alphabet), room // 2)
-    asked = 2 * count
+    counts = [max(size - BYTE_TOKENS - beyond_ascii, (size - BYTE_TOKENS) // 2) for size in sizes]
+    asked = 2 * max(counts)
     while True:
         learned = learn_merges(character_level([], GPT2, alphabet), texts, asked)
-        merges = order_free(learned)[:count]
-        if len(merges) == count or len(learned) < asked:
+        merges = order_free(learned)
+        if len(merges) >= max(counts) or len(learned) < asked:
             break
         asked *= 2
-    return Pair(
-        character_level(merges, GPT2, alphabet),
-        character_level(mirror_merges(merges), GPT2_MIRRORED, alphabet),
-    )
+    return [
+        Pair(
+            character_level(merges[:count], GPT2, alphabet),
+            character_level(mirror_merges(merges[:count]), GPT2_MIRRORED, alphabet),
+        )
+        for count in counts
+    ]
 
 
-PAIRINGS: dict[str, Callable[[Sequence[str], str, int], Pair]] = {
+# From training text, the corpus's alphabet and the reversal unit: a pair for each vocabulary size.
+PAIRINGS: dict[str, Callable[[Sequence[str], str, str, Sequence[int]], list[Pair]]] = {
     "standard": partial(_retrained, GPT2),
     "symmetric": partial(_retrained, GPT2_MIRRORED),
     "exact": _exact,
+    "shared": _shared,
 }
 
 
-def train_pair(pairing: str, texts: Sequence[str], alphabet: str, vocab_size: int) -> Pair:
-    pair = PAIRINGS[pairing](texts, alphabet, vocab_size)
-    reached = min(pair.forward.get_vocab_size(), pair.reversed.get_vocab_size())
-    if reached < vocab_size:
+def reaches(pair: Pair) -> int:
+    """The size of the smaller vocabulary."""
+    return int(min(pair.forward.get_vocab_size(), pair.reversed.get_vocab_size()))
+
+
+def train_pair(
+    pairing: str, texts: Sequence[str], alphabet: str, vocab_size: int, unit: str = "codepoint"
+) -> Pair:
+    (pair,) = PAIRINGS[pairing](texts, alphabet, unit, [vocab_size])
+    if reaches(pair) < vocab_size:
         raise StudyError(
             f"The corpus is too small for `tokenizer.vocab_size` {vocab_size}: its training text "
-            f"gives the {pairing} pair only {reached} tokens. Lower `tokenizer.vocab_size`, "
+            f"gives the {pairing} pair only {reaches(pair)} tokens. Lower `tokenizer.vocab_size`, "
             "raise `tokenizer.training_mb`, or add text."
         )
     return pair

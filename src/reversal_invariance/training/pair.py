@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.model.maps import permute_vocabulary
-from reversal_invariance.model.scoring import bits_per_byte, token_losses
+from reversal_invariance.model.scoring import held_out_loss
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.storage import Record
@@ -73,13 +73,6 @@ def _epochs(windows: Windows, training: Training) -> float:
     return epochs
 
 
-def _score(
-    model: Transformer, windows: Windows, split: str, direction: str, limit: int
-) -> float | None:
-    tokens = windows.sample(split, direction, limit)
-    return bits_per_byte(token_losses(model, tokens), windows.count_bytes(tokens, direction))
-
-
 def train_pair(
     windows: Windows,
     shape: Architecture,
@@ -97,13 +90,20 @@ def train_pair(
             model.to(device),
             training,
             evaluation.points,
-            partial(_score, model, windows, "validation", direction, evaluation.validation_windows),
+            partial(
+                held_out_loss,
+                model,
+                windows,
+                "validation",
+                direction,
+                evaluation.validation_windows,
+            ),
             partial(progress.advance, direction),
         )
         tokens = windows.tokens("train", direction)
         batches = Batches(tokens, training.steps, training.batch_size, seed)
         _trainer(device).fit(module, DataLoader(batches, batch_size=None))
-        loss = _score(model.to(device), windows, "test", direction, evaluation.test_windows)
+        loss = held_out_loss(model.to(device), windows, "test", direction, evaluation.test_windows)
         yield (
             model.cpu(),
             {

@@ -44,7 +44,7 @@ class Probe(NamedTuple):
 
 def make_probe(training: Sequence[str], held_out: Sequence[str]) -> Probe:
     alphabet = "".join(set("".join([*training, *held_out])))
-    pair = PAIRINGS["exact"](training, alphabet, _VOCAB_SIZE)
+    (pair,) = PAIRINGS["exact"](training, alphabet, "codepoint", [_VOCAB_SIZE])
     windows = [w for w in pack(pair, held_out, CONTEXT) if len(w[0]) == len(w[1]) == CONTEXT]
     if not windows:
         raise StudyError(

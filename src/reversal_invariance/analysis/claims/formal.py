@@ -1,6 +1,7 @@
 """Verdict rules for the formal claims of the paper's section 4."""
 
 import math
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -8,19 +9,18 @@ from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.settings import BROKEN, EXACT
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.model.settings import POSITIONS
+from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 
-def _identity(tables: Tables, check: str, column: str = "residual") -> Finding:
+def _exactness(rows: pl.DataFrame, wrong: pl.DataFrame, column: str, measure: str) -> Finding:
     """An identity holds if it is exact in every scheme, and a wrong map breaks it everywhere."""
-    rows, wrong = (tables["invariance"].filter(check=name) for name in (check, f"{check}-control"))
     if rows.is_empty() or wrong.is_empty():
         return NOT_RUN
     # A result that is not finite is neither exact nor a working control.
     residual = max(rows[column].abs().fill_null(math.inf))
     control = min(wrong[column].abs().fill_null(0))
-    measure = "residual" if column == "residual" else "difference in mean loss"
     evidence = (
-        f"Largest {measure} {residual:.2g} nats per token in {len(rows)} checks; "
+        f"Largest {measure} in {len(rows)} checks: {residual:.2g}; "
         f"a wrong map gives at least {control:.2g}."
     )
     if BROKEN < residual < math.inf:
@@ -28,6 +28,12 @@ def _identity(tables: Tables, check: str, column: str = "residual") -> Finding:
     if unchecked := sorted(set(POSITIONS) - set(rows["positions"])):
         return Finding("inconclusive", f"{evidence} Not checked: {', '.join(unchecked)}.")
     return Finding("holds" if residual <= EXACT and control > BROKEN else "inconclusive", evidence)
+
+
+def _identity(tables: Tables, check: str, column: str = "residual") -> Finding:
+    rows, wrong = (tables["invariance"].filter(check=name) for name in (check, f"{check}-control"))
+    measure = "residual" if column == "residual" else "difference in mean loss"
+    return _exactness(rows, wrong, column, f"{measure} (nats per token)")
 
 
 def permutation_equivariance(tables: Tables) -> Finding:
@@ -40,7 +46,37 @@ def invariance_mirrored(tables: Tables) -> Finding:
 
 def invariance_causal(tables: Tables) -> Finding:
     # Eq. 7 is about the mean loss, so a difference in single windows would not refute it.
-    return _identity(tables, "causal", "loss_difference")
+    finding = _identity(tables, "causal", "loss_difference")
+    models = tables["causal"].filter(pl.col("pairing").is_in(STABLE_PAIRINGS)).drop_nulls()
+    if models.is_empty():
+        return finding
+    means = models.mean().row(0, named=True)
+    cost = (
+        "Over the trained models, Ψ(θ) averages {mapped_bits_per_byte:.2f} bits per byte on "
+        "reversed text, against {forward_bits_per_byte:.2f} for θ on forward text and "
+        "{reversed_bits_per_byte:.2f} for a model trained on reversed text."
+    ).format_map(means)
+    return finding._replace(evidence=f"{finding.evidence} {cost}")
+
+
+def landscapes(tables: Tables) -> Finding:
+    """The corollary is about ordinary training, so the causal reading gives the verdict."""
+    checks = tables["landscapes"]
+    mirrored, causal = (
+        _exactness(
+            checks.filter(reading=name),
+            checks.filter(reading=f"{name}-control"),
+            "residual",
+            "difference of gradients, optimiser paths or loss slices",
+        )
+        for name in ("mirrored", "causal")
+    )
+    if causal == NOT_RUN:
+        return NOT_RUN
+    return causal._replace(
+        evidence=f"Causal reading: {causal.verdict}. {causal.evidence} "
+        f"Mirrored reading: {mirrored.verdict}. {mirrored.evidence}"
+    )
 
 
 def positions(tables: Tables) -> Finding:
@@ -58,6 +94,22 @@ def positions(tables: Tables) -> Finding:
     return finding._replace(evidence=" ".join([*notes, finding.evidence]))
 
 
+def _trends(tables: Tables) -> Iterator[str]:
+    """Stable tokens at the least and the most text, for the largest vocabulary swept."""
+    points = tables["convergence"].drop_nulls("tokens_stable").filter(pl.col("pairing") != "exact")
+    for sweep in points.partition_by("corpus", "pairing"):
+        spans = sweep.filter(pl.len().over("vocab_asked") > 1)
+        rows = spans.filter(vocab_asked=spans["vocab_asked"].max() or 0).sort("training_bytes")
+        if len(rows):
+            first, last = rows.row(0, named=True), rows.row(-1, named=True)
+            yield (
+                f"{last['corpus']}, {last['pairing']}, vocabulary {last['vocab_asked']}: "
+                f"{first['tokens_stable']:.1%} of tokens after {first['training_bytes'] / 1e6:.2g} "
+                f"MB of training text, {last['tokens_stable']:.1%} after "
+                f"{last['training_bytes'] / 1e6:.2g} MB."
+            )
+
+
 def tokenizer_stability(tables: Tables) -> Finding:
     """The exact pair is built to satisfy Eq. 3, so only separately trained pairs count."""
     trained = tables["tokenizers"].filter(pl.col("pairing").is_in(["standard", "symmetric"]))
@@ -68,5 +120,5 @@ def tokenizer_stability(tables: Tables) -> Finding:
         f"of {row['documents']} documents and {row['tokens_stable']:.2%} of tokens"
         for row in trained.to_dicts()
     )
-    stable = (trained["documents_stable"] == 1).all()
-    return Finding("holds" if stable else "fails", f"Held-out text that obeys Eq. 3. {evidence}.")
+    evidence = " ".join([f"Held-out text that obeys Eq. 3. {evidence}.", *_trends(tables)])
+    return Finding("holds" if (trained["documents_stable"] == 1).all() else "fails", evidence)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 
+import polars as pl
+
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 
 def learning_curves(tables: Tables) -> Finding:
     """Both verdicts are about the margin, so that more seeds cannot turn one into the other."""
     if tables["gaps"].is_empty():
         return NOT_RUN
-    gaps = tables["gaps"].filter(pairing="exact")
+    gaps = tables["gaps"].filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
     if gaps.is_empty():
         return Finding("inconclusive", "No cell uses a pairing that guarantees Eq. 3.")
     counts = Counter(gaps["verdict"])

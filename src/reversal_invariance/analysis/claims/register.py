@@ -48,6 +48,7 @@ _CLAIMS = [
     _Claim(
         "landscapes",
         "Training on a text and on its reversal have the same loss landscape (Corollary 4.6).",
+        formal.landscapes,
     ),
     _Claim(
         "learning-curves",

@@ -1,0 +1,33 @@
+"""How much of a gap comes from the tokenizers."""
+
+import polars as pl
+
+from reversal_invariance.analysis.gaps import paired_gaps
+from reversal_invariance.analysis.intervals import t_interval
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.layout import CELL
+
+
+def pairing_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
+    """Each cell's gap minus that of the same cell under the exact pair, seed by seed."""
+    gaps = paired_gaps(runs).drop_nulls("gap_pct")
+    others = [key for key in CELL if key != "pairing"]
+    exact = gaps.filter(pairing="exact").select(*others, "seed", exact="gap_pct")
+    matched = gaps.filter(pl.col("pairing") != "exact").join(
+        exact, on=[*others, "seed"], maintain_order="left"
+    )
+    rows = []
+    for cell in matched.partition_by(*CELL):
+        added = (cell["gap_pct"] - cell["exact"]).to_numpy()
+        rows.append(
+            cell.row(0, named=True)
+            | {
+                "seeds": len(cell),
+                "gap_pct": cell["gap_pct"].mean(),
+                "exact_gap_pct": cell["exact"].mean(),
+                "added_pct": added.mean(),
+            }
+            | t_interval(added, statistics.alpha)
+        )
+    return table_of("pairings", rows)

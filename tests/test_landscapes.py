@@ -1,0 +1,21 @@
+import pytest
+
+from reversal_invariance.model.positions import SCHEMES
+from reversal_invariance.verification.landscapes import compare_landscapes
+from reversal_invariance.verification.random_weights import make_probe
+
+
+@pytest.fixture(scope="module")
+def probe(english):
+    return make_probe(english[40:140], english[:40])
+
+
+@pytest.mark.parametrize("positions", SCHEMES)
+def test_only_the_mirrored_landscape_is_the_same(probe, positions):
+    tables = compare_landscapes(probe, (positions,))
+    assert len(tables["landscapes"]) == 3 * 4
+    for row in tables["landscapes"]:
+        assert row["residual"] <= 1e-10 if row["reading"] == "mirrored" else row["residual"] > 1e-4
+    # Staying together would mean little if nothing moved.
+    losses = [row["loss"] for row in tables["paths"] if row["reading"] == "mirrored"]
+    assert len(losses) == 100 and losses[-1] < 0.7 * losses[0]
