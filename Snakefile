@@ -45,7 +45,7 @@ rule verify:
 
 rule tables:
     input:
-        map(paths.table, TABLES),
+        [paths.table(name) for name in TABLES],
 
 
 rule figures:

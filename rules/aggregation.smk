@@ -75,7 +75,7 @@ rule judge:
 
 rule plot:
     input:
-        map(paths.table, TABLES),
+        [paths.table(name) for name in TABLES],
     output:
         png=[reported(paths.figure(name, "png"), "Figures") for name in FIGURES],
         others=[paths.figure(name, kind) for name in FIGURES for kind in ("pdf", "csv")],

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from tokenizers import Tokenizer
 
-from reversal_invariance.layout import FIGURES
+from reversal_invariance.layout import FIGURES, TABLES
 from samples import ROOT
 
 CONFIG = {
@@ -77,6 +77,7 @@ def results(project):
 
 
 def test_the_tables_have_the_promised_columns(results):
+    assert {file.stem for file in (results / "tables").iterdir()} == set(TABLES)
     for name, columns in CONTRACT.items():
         table = pl.read_csv(results / f"tables/{name}.csv")
         assert set(columns.split()) <= set(table.columns) and len(table)

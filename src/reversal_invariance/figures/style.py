@@ -65,6 +65,14 @@ def shared_legend(figure: Figure, columns: int = 4, without: Sequence[str] = ())
         )
 
 
+def log_ticks(ax: Axes, values: pl.Series) -> None:
+    """A logarithmic x axis, marked at the values measured."""
+    ticks = values.unique().sort().to_list()
+    ax.set_xscale("log")
+    ax.set_xticks(ticks, [f"{tick:.2g}" if tick < 10 else f"{tick:.0f}" for tick in ticks])
+    ax.minorticks_off()
+
+
 def cell_label(table: pl.DataFrame, keys: Sequence[str]) -> pl.Expr:
     """Names a row by those of `keys` that vary in the table, or else by the first."""
     varying = [key for key in keys if table[key].n_unique() > 1] or keys[:1]

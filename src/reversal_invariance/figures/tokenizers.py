@@ -8,7 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
 
 from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.figures.style import Plot, palette, panels, shared_legend
+from reversal_invariance.figures.style import (
+    OTHER_COLOURS,
+    Plot,
+    cell_label,
+    log_ticks,
+    palette,
+    panels,
+    shared_legend,
+)
 
 _MEASURES = {
     "vocab_overlap": "vocabulary mirrored",
@@ -74,7 +82,8 @@ def convergence(tables: Tables) -> Plot:
             ax=ax,
         )
         ax.set(title=corpus["corpus"][0], xlabel="Training text, MB", ylabel=measures[measure])
-        ax.set(xscale="log", ylim=(-4, 104))
+        ax.set_ylim(-4, 104)
+        log_ticks(ax, corpus["megabytes"])
         ax.yaxis.label.set_visible(True)
     shared_legend(figure, columns=6, without=("pairing", "vocabulary"))
     return Plot(figure, numbers)
@@ -82,16 +91,12 @@ def convergence(tables: Tables) -> Plot:
 
 def causes(tables: Tables) -> Plot:
     numbers = tables["violations"].select("corpus", "pairing", "cause", "share")
-    corpora = numbers.with_columns(percent=100 * pl.col("share")).partition_by("corpus")
-    figure, axes = panels(len(corpora), columns=2, size=(5.2, 2.8))
-    colours = palette(numbers["pairing"].unique(maintain_order=True).to_list())
-    for ax, corpus in zip(axes, corpora, strict=True):
-        sns.barplot(
-            corpus.to_pandas(), x="percent", y="cause", hue="pairing", palette=colours, ax=ax
-        )
-        _label_bars(ax, "%.3g")
-        ax.set(title=corpus["corpus"][0], xlabel="Held-out tokens that break Eq. 3, %", ylabel="")
-        ax.margins(x=0.1)
-        ax.set_xlim(left=0)
-    shared_legend(figure)
+    label = cell_label(numbers, ["pairing", "corpus"])
+    pairs = numbers.with_columns(percent=100 * pl.col("share"), pair=label).partition_by("pair")
+    figure, axes = panels(len(pairs), size=(2.8, 2.0), share_y=True)
+    for ax, pair in zip(axes, pairs, strict=True):
+        ax.barh(pair["cause"], pair["percent"], color=OTHER_COLOURS[0])
+        _label_bars(ax, "%.2g")
+        ax.set(title=pair["pair"][0], xlabel="Unstable tokens, %", ylim=(len(pair) - 0.5, -0.5))
+        ax.set_xlim(0, 1.25 * max(pair["percent"]) or 1)
     return Plot(figure, numbers)
