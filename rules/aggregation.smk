@@ -49,6 +49,7 @@ use rule run_tables as check_tables with:
 rule judge:
     input:
         measured=[
+            *rules.corpus_table.output,
             *rules.run_tables.output,
             *rules.tokenizer_tables.output,
             *rules.check_tables.output,

@@ -47,6 +47,7 @@ def test_an_identity_follows_its_residual_and_control(claim, check, residual, co
 def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
     rows = [
         {"pairing": pairing, "documents": 100, "documents_stable": value, "tokens_stable": 1.0}
+        | {"corpus": "c", "reversal": "codepoint"}
         for pairing, value in {"standard": share, "exact": 1.0}.items()
     ]
     assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
@@ -71,9 +72,11 @@ def test_learning_curves_follow_the_cells_that_obey_eq_3(pairing, cell, beyond, 
 
 
 def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():
-    tables = tables_with(runs=[{"status": "diverged", "epochs": 9.0}])
+    tables = tables_with(
+        runs=[{"status": "diverged", "epochs": 9.0}], corpora=[{"corpus": "ja", "word_bytes": 99.0}]
+    )
     page = summary_html(tables, [{"corpus": "c", "credit": "<script>"}])
-    assert "1 of 1 runs" in page and "9 times" in page
+    assert "1 of 1 runs" in page and "9 times" in page and "ja has few spaces" in page
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 

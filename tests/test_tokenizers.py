@@ -98,3 +98,8 @@ def test_every_pair_has_the_size_asked_for(pairs):
 def test_too_little_text_names_the_key_to_change(pairing):
     with pytest.raises(StudyError, match=r"too small.*Lower `tokenizer\.vocab_size`"):
         train_pair(pairing, ["one short text"], "", 512)
+
+
+def test_under_word_reversal_only_the_space_changes_sides(english):
+    tokenizer = train_pair("symmetric", english[:20], "", 260, "word").reversed
+    assert lengths(tokenizer.pre_tokenizer, "it's done. so") == [2, 3, 4, 2, 2]

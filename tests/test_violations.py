@@ -26,6 +26,7 @@ from samples import mixed_texts
             "merge order",
         ),
         ("ab", [], [], GPT2_MIRRORED, "word", "unit kept whole"),
+        ("ab cd", [], [], GPT2, "word", "unit kept whole"),
     ],
 )
 def test_each_cause_is_found_where_it_is_the_only_one(

@@ -14,6 +14,7 @@ TABLES: dict[str, dict[str, type]] = {
         "sha256": str,
         "reversal": str,
         "documents_not_involution": int,
+        "word_bytes": float,
     },
     "tokenizers": {
         "corpus": str,
@@ -80,6 +81,7 @@ TABLES: dict[str, dict[str, type]] = {
     "slices": {"positions": str, "reading": str, "offset": float, "loss": float},
     "pairings": CELL
     | {"seeds": int, "gap_pct": float, "exact_gap_pct": float, "added_pct": float}
+    | {"same_size": bool}
     | _INTERVAL,
     "violations": {
         "corpus": str,

@@ -5,7 +5,7 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from reversal_invariance.command import run
-from reversal_invariance.corpus.reversal import reverse
+from reversal_invariance.corpus.reversal import reverse, squared_widths
 from reversal_invariance.corpus.store import Document, read_documents, write_documents
 from reversal_invariance.storage import read_record, write_record
 from reversal_invariance.tokenization.bpe import reverse_tokens
@@ -18,17 +18,20 @@ def main(
     apply = partial(reverse, unit=unit)
     if unit == "token":
         apply = partial(reverse_tokens, Tokenizer.from_file(str(tokenizer[0])))
-    exceptions = []
+    exceptions, widths = [], []
 
     def documents() -> Iterator[Document]:
         for document in read_documents(forward):
             text = apply(document.text)
             if apply(text) != document.text:
                 exceptions.append(document.id)
+            if unit == "word":
+                widths.append(squared_widths(document.text, unit))
             yield document._replace(text=text)
 
     write_documents(reversed, documents())
     row = read_record(manifest) | {"reversal": unit, "documents_not_involution": len(exceptions)}
+    row["word_bytes"] = sum(widths) / row["bytes"] if widths else None
     write_record(summary, {"corpora": [row], "not_involution": exceptions})
 
 

@@ -11,9 +11,9 @@ from reversal_invariance.layout import CELL
 
 def pairing_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
     """Each cell's gap minus that of the same cell under the exact pair, seed by seed."""
-    gaps = paired_gaps(runs).drop_nulls("gap_pct")
+    gaps = paired_gaps(runs, "parameters").drop_nulls("gap_pct")
     others = [key for key in CELL if key != "pairing"]
-    exact = gaps.filter(pairing="exact").select(*others, "seed", exact="gap_pct")
+    exact = gaps.filter(pairing="exact").select(*others, "seed", "parameters", exact="gap_pct")
     matched = gaps.filter(pl.col("pairing") != "exact").join(
         exact, on=[*others, "seed"], maintain_order="left"
     )
@@ -27,6 +27,7 @@ def pairing_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
                 "gap_pct": cell["gap_pct"].mean(),
                 "exact_gap_pct": cell["exact"].mean(),
                 "added_pct": added.mean(),
+                "same_size": (cell["parameters"] == cell["parameters_right"]).all(),
             }
             | t_interval(added, statistics.alpha)
         )

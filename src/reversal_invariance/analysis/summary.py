@@ -9,6 +9,7 @@ from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.storage import Record
 
 _MANY_EPOCHS = 4
+_LONG_WORD_BYTES = 32
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -27,7 +28,10 @@ def _gap_cells(row: Record) -> list[str]:
     return [cell, str(row["seeds"]), gap, row["verdict"]]
 
 
-def _warnings(runs: pl.DataFrame) -> Iterator[str]:
+def _warnings(tables: Tables) -> Iterator[str]:
+    for name in tables["corpora"].filter(pl.col("word_bytes") > _LONG_WORD_BYTES)["corpus"]:
+        yield f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
+    runs = tables["runs"]
     if lost := (runs["status"] != "finished").sum():
         yield f"{lost} of {len(runs)} runs did not finish with a finite loss; see runs.csv."
     if (epochs := max(runs["epochs"].drop_nulls(), default=0)) > _MANY_EPOCHS:
@@ -39,7 +43,7 @@ def summary_html(tables: Tables, manifests: Iterable[Record]) -> str:
     credits = (f"{m['corpus']}: {m['credit']}" for m in manifests if m["credit"])
     return "\n".join(
         [
-            *(f"<p><b>{escape(warning)}</b></p>" for warning in _warnings(tables["runs"])),
+            *(f"<p><b>{escape(warning)}</b></p>" for warning in _warnings(tables)),
             _table(["Claim", "Verdict", "Statement", "Evidence"], claims.rows()),
             "<h2>Is reversed text harder to learn?</h2>",
             "<p>The gap is the extra held-out loss on reversed text. Each interval is for its "

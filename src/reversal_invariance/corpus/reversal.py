@@ -25,3 +25,8 @@ def unit_edges(text: str, unit: str) -> NDArray[np.bool_]:
     edges = np.zeros(len(data) + 1, dtype=bool)
     edges[np.cumsum([0, *(len(part.encode()) for part in split_units(text, unit))])] = True
     return edges
+
+
+def squared_widths(text: str, unit: str) -> int:
+    """Divided by the bytes of the text, this is the size of the unit that a typical byte is in."""
+    return int((np.diff(np.flatnonzero(unit_edges(text, unit))) ** 2).sum())

@@ -38,6 +38,6 @@ def sweep_vocabularies(
                 compression = row["bytes_per_token_forward"]
                 if pairing != "exact":
                     baseline[size] = compression
-                if size in baseline:
+                if size in baseline and pair.vocab_size == size:
                     row["extra_tokens_pct"] = 100 * (baseline[size] / compression - 1)
             yield row

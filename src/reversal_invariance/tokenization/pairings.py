@@ -15,7 +15,7 @@ from reversal_invariance.tokenization.bpe import (
     learn_merges,
 )
 from reversal_invariance.tokenization.pair import Pair
-from reversal_invariance.tokenization.pieces import GPT2, GPT2_MIRRORED
+from reversal_invariance.tokenization.pieces import GPT2, GPT2_MIRRORED, GPT2_SPACE_AFTER
 
 
 def _byte_levels(pattern: str, texts: Sequence[str], sizes: Sequence[int]) -> list[Tokenizer]:
@@ -31,6 +31,11 @@ def _retrained(
     forward = _byte_levels(GPT2, texts, sizes)
     backward = _byte_levels(pattern, [reverse(text, unit) for text in texts], sizes)
     return [Pair(one, other, unit) for one, other in zip(forward, backward, strict=True)]
+
+
+def _symmetric(texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int]) -> list[Pair]:
+    pattern = GPT2_SPACE_AFTER if unit == "word" else GPT2_MIRRORED
+    return _retrained(pattern, texts, alphabet, unit, sizes)
 
 
 def _shared(texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int]) -> list[Pair]:
@@ -81,7 +86,7 @@ def _exact(texts: Sequence[str], alphabet: str, unit: str, sizes: Sequence[int])
 # From training text, the corpus's alphabet and the reversal unit: a pair for each vocabulary size.
 PAIRINGS: dict[str, Callable[[Sequence[str], str, str, Sequence[int]], list[Pair]]] = {
     "standard": partial(_retrained, GPT2),
-    "symmetric": partial(_retrained, GPT2_MIRRORED),
+    "symmetric": _symmetric,
     "exact": _exact,
     "shared": _shared,
 }

@@ -22,6 +22,9 @@ GPT2_MIRRORED = "|".join(
     ]
 )
 
+# Word reversal leaves the inside of a word alone, so only the space changes sides.
+GPT2_SPACE_AFTER = r"(?:'(?:s|t|re|ve|m|ll|d)|\p{L}+|\p{N}+|[^\s\p{L}\p{N}]+) ?|(?<=\S)\s|\s+"
+
 
 def splitter(pattern: str) -> pre_tokenizers.PreTokenizer:
     return pre_tokenizers.Split(Regex(pattern), behavior="isolated")

@@ -15,7 +15,7 @@ class StabilitySweep:
     training_mb: list[float]
 
 
-# The pairings that each reversal unit allows, ending with the one that comes closest to Eq. 3.
+# The pairings that each reversal unit allows, ending with the one to train with by default.
 PAIRINGS_OF_UNIT = {
     "codepoint": ("standard", "symmetric", "exact"),
     "grapheme": ("standard", "symmetric"),

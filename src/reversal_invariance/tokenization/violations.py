@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer, models
 
-from reversal_invariance.corpus.reversal import reverse
+from reversal_invariance.corpus.reversal import reverse, unit_edges
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.bpe import Ids, merges_of
 from reversal_invariance.tokenization.pair import Pair
 from reversal_invariance.tokenization.pairings import mirror_merges
 from reversal_invariance.tokenization.stability import stable_tokens
 
-CAUSES = ("pre-tokenizer", "unit kept whole", "split character", "overlapping pair", "merge order")
+CAUSES = ("unit kept whole", "pre-tokenizer", "split character", "overlapping pair", "merge order")
 _EXAMPLES = 3
 
 
@@ -25,6 +25,7 @@ class _Piece(NamedTuple):
     forward: tuple[int, ...]
     reversed: tuple[int, ...]
     cut_alike: bool
+    splits_a_unit: bool
 
 
 def _piece_widths(tokenizer: Tokenizer, text: str) -> list[int]:
@@ -42,14 +43,21 @@ def _unstable_pieces(pair: Pair, permutation: Ids, text: str) -> Iterator[tuple[
     mirrored = np.cumsum([0, *_piece_widths(pair.reversed, reverse(text, pair.unit))[::-1]])
     backward = backward[::-1]
     ends = np.cumsum(pair.widths[1][backward])
-    firsts = np.searchsorted(np.cumsum(pair.widths[0][forward]), cuts, side="right")
+    offsets = np.cumsum([0, *pair.widths[0][forward]])
+    firsts = np.searchsorted(offsets, cuts)
+    inside_unit = (unit_edges(text, "codepoint") & ~unit_edges(text, pair.unit))[offsets]
     mirrored_spans = set(zip(mirrored.tolist(), mirrored[1:].tolist(), strict=False))
     counts = np.add.reduceat(unstable.astype(int), firsts[:-1])
     for index in np.flatnonzero(counts):
         start, end = cuts[index : index + 2].tolist()
         across = backward[np.searchsorted(ends, start, "right") : np.searchsorted(ends, end) + 1]
-        tokens = forward[firsts[index] : firsts[index + 1]]
-        piece = _Piece(tuple(tokens), tuple(across[::-1]), (start, end) in mirrored_spans)
+        first, last = firsts[index : index + 2]
+        piece = _Piece(
+            tuple(forward[first:last]),
+            tuple(across[::-1]),
+            (start, end) in mirrored_spans,
+            inside_unit[first : last + 1].any(),
+        )
         yield piece, int(counts[index])
 
 
@@ -59,6 +67,8 @@ def _spell(pair: Pair, piece: _Piece) -> list[list[bytes]]:
 
 def _cause(pair: Pair, from_the_right: models.BPE, piece: _Piece) -> str:
     """The first stage of tokenizing at which the two directions part."""
+    if piece.splits_a_unit:
+        return "unit kept whole"
     if not piece.cut_alike:
         return "pre-tokenizer"
     forward, backward = _spell(pair, piece)

@@ -1,6 +1,5 @@
 """Verdict rules for the formal claims of the paper's section 4."""
 
-import math
 from collections.abc import Iterator
 
 import polars as pl
@@ -16,15 +15,14 @@ def _exactness(rows: pl.DataFrame, wrong: pl.DataFrame, column: str, measure: st
     """An identity holds if it is exact in every scheme, and a wrong map breaks it everywhere."""
     if rows.is_empty() or wrong.is_empty():
         return NOT_RUN
-    # A result that is not finite is neither exact nor a working control.
-    residual = max(rows[column].abs().fill_null(math.inf))
+    residual = max(rows[column].abs().fill_null(0))
     control = min(wrong[column].abs().fill_null(0))
-    evidence = (
-        f"Largest {measure} in {len(rows)} checks: {residual:.2g}; "
-        f"a wrong map gives at least {control:.2g}."
-    )
-    if BROKEN < residual < math.inf:
+    evidence = f"Largest {measure} in {len(rows)} checks: {residual:.2g}."
+    if residual > BROKEN:
         return Finding("fails", evidence)
+    evidence += f" A wrong map gives at least {control:.2g}."
+    if lost := rows[column].null_count():
+        return Finding("inconclusive", f"{evidence} {lost} checks gave no finite result.")
     if unchecked := sorted(set(POSITIONS) - set(rows["positions"])):
         return Finding("inconclusive", f"{evidence} Not checked: {', '.join(unchecked)}.")
     return Finding("holds" if residual <= EXACT and control > BROKEN else "inconclusive", evidence)
@@ -94,10 +92,9 @@ def positions(tables: Tables) -> Finding:
     return finding._replace(evidence=" ".join([*notes, finding.evidence]))
 
 
-def _trends(tables: Tables) -> Iterator[str]:
+def _trends(sweeps: pl.DataFrame) -> Iterator[str]:
     """Stable tokens at the least and the most text, for the largest vocabulary swept."""
-    points = tables["convergence"].drop_nulls("tokens_stable").filter(pl.col("pairing") != "exact")
-    for sweep in points.partition_by("corpus", "pairing"):
+    for sweep in sweeps.drop_nulls("tokens_stable").partition_by("corpus", "pairing"):
         spans = sweep.filter(pl.len().over("vocab_asked") > 1)
         rows = spans.filter(vocab_asked=spans["vocab_asked"].max() or 0).sort("training_bytes")
         if len(rows):
@@ -112,7 +109,7 @@ def _trends(tables: Tables) -> Iterator[str]:
 
 def tokenizer_stability(tables: Tables) -> Finding:
     """The exact pair is built to satisfy Eq. 3, so only separately trained pairs count."""
-    trained = tables["tokenizers"].filter(pl.col("pairing").is_in(["standard", "symmetric"]))
+    trained = tables["tokenizers"].filter(pl.col("pairing") != "exact", reversal="codepoint")
     if trained.is_empty():
         return NOT_RUN
     evidence = "; ".join(
@@ -120,5 +117,6 @@ def tokenizer_stability(tables: Tables) -> Finding:
         f"of {row['documents']} documents and {row['tokens_stable']:.2%} of tokens"
         for row in trained.to_dicts()
     )
-    evidence = " ".join([f"Held-out text that obeys Eq. 3. {evidence}.", *_trends(tables)])
+    sweeps = tables["convergence"].join(trained, on=["corpus", "pairing"], how="semi")
+    evidence = " ".join([f"Held-out text that obeys Eq. 3. {evidence}.", *_trends(sweeps)])
     return Finding("holds" if (trained["documents_stable"] == 1).all() else "fails", evidence)

@@ -47,7 +47,8 @@ _CLAIMS = [
     ),
     _Claim(
         "landscapes",
-        "Training on a text and on its reversal have the same loss landscape (Corollary 4.6).",
+        "Training on a text and on its reversal have the same loss landscape, up to the "
+        "paper's map of the weights (Corollary 4.6).",
         formal.landscapes,
     ),
     _Claim(
