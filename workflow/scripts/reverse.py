@@ -30,7 +30,8 @@ def main(
             yield document._replace(text=text)
 
     write_documents(reversed, documents())
-    row = read_record(manifest) | {"reversal": unit, "documents_not_involution": len(exceptions)}
+    row = read_record(manifest)
+    row |= {"reversal": unit, "documents_not_involution": len(exceptions)}
     row["word_bytes"] = sum(widths) / row["bytes"] if widths else None
     write_record(summary, {"corpora": [row], "not_involution": exceptions})
 
