@@ -20,6 +20,7 @@ include: "rules/corpus.smk"
 include: "rules/tokenizers.smk"
 include: "rules/training.smk"
 include: "rules/verification.smk"
+include: "rules/information.smk"
 include: "rules/aggregation.smk"
 
 
@@ -36,6 +37,7 @@ rule tokenizers:
 rule train:
     input:
         every_pair(paths.metrics),
+        every_pair(paths.twin, study.null_cells),
 
 
 rule verify:

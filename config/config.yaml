@@ -19,6 +19,7 @@ convergence:
 sizes:
   tiny: {layers: 1, width: 32, heads: 2}
   small: {layers: 2, width: 64, heads: 2}
+  control: {layers: 1, width: 32, heads: 4}
 
 grid:
   pairings: [exact]
@@ -29,6 +30,25 @@ grid:
 
 sweeps:
   - pairings: [standard, symmetric]
+  - contexts: [16]
+
+null_cells: 1
+
+controls:
+  corpora:
+    - {name: control-linear, synthetic: {kind: linear}}
+    - {name: control-linear-mirror, synthetic: {kind: linear, mirrored: true}}
+    - {name: control-ring, synthetic: {kind: ring}}
+    - {name: control-asymmetry-0, synthetic: {kind: fixed-entropy, asymmetry: 0}}
+    - {name: control-asymmetry-0.5, synthetic: {kind: fixed-entropy, asymmetry: 0.5}}
+    - {name: control-asymmetry-1, synthetic: {kind: fixed-entropy, asymmetry: 1}}
+  sizes: [control]
+  positions: [relative]
+  contexts: [16]
+  seeds: [0, 1, 2]
+  steps: 400
+  batch_size: 32
+  test_windows: 8192
 
 training:
   steps: 500
@@ -39,5 +59,9 @@ training:
   threads: 1
 
 evaluation: {points: 8, validation_windows: 128, test_windows: 2048}
+
+kgrams:
+  max_mb: 16
+  orders: {character: 4, token: 3, word: 2, sentence: 3}
 
 statistics: {margin_pct: 0.25, alpha: 0.05}

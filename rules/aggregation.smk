@@ -1,8 +1,9 @@
 rule run_tables:
     input:
         every_pair(paths.metrics),
+        every_pair(paths.twin, study.null_cells),
     output:
-        tables("runs", "curves"),
+        tables("runs", "curves", "twins"),
     log:
         paths.log("run_tables"),
     conda:
@@ -29,7 +30,7 @@ use rule run_tables as corpus_table with:
 use rule run_tables as tokenizer_tables with:
     input:
         every_pairing(paths.stability),
-        expand(paths.convergence, corpus=study.sources),
+        expand(paths.convergence, corpus=study.texts),
     output:
         tables("tokenizers", "violations", "convergence"),
     log:
@@ -39,11 +40,21 @@ use rule run_tables as tokenizer_tables with:
 use rule run_tables as check_tables with:
     input:
         paths.random_checks,
-        every_cell(paths.checks),
+        every_cell(paths.checks, without=study.controls),
     output:
         tables("invariance", "causal", "landscapes", "paths", "slices"),
     log:
         paths.log("check_tables"),
+
+
+use rule run_tables as information_tables with:
+    input:
+        every_count(),
+        every_cell(paths.losses),
+    output:
+        tables("entropy", "divergence", "patterns", "floors", "window_gaps"),
+    log:
+        paths.log("information_tables"),
 
 
 rule judge:
@@ -53,10 +64,11 @@ rule judge:
             *rules.run_tables.output,
             *rules.tokenizer_tables.output,
             *rules.check_tables.output,
+            *rules.information_tables.output,
         ],
         manifests=expand(paths.manifest, corpus=study.sources),
     output:
-        derived=tables("claims", "gaps", "pairings"),
+        derived=tables("claims", "gaps", "pairings", "null", "bands"),
         verdicts=paths.verdicts,
     log:
         paths.log("judge"),

@@ -37,6 +37,7 @@ wildcard_constraints:
     positions="[a-z]+",
     context=r"\d+",
     seed=r"\d+",
+    unit="[a-z]+",
 
 
 def define_stage_command():
@@ -94,7 +95,7 @@ def shared_tokenizer(wildcards):
 def every_pairing(pattern):
     return [
         pattern.format(corpus=corpus, pairing=pairing)
-        for corpus in study.sources
+        for corpus in study.texts
         for pairing in study.pairings(corpus)
     ]
 
@@ -103,15 +104,27 @@ def every_seed(pattern):
     return lambda wildcards: expand(pattern, seed=study.seeds[cell_of(wildcards)], **wildcards)
 
 
-def every_cell(pattern):
-    return [pattern.format(**cell._asdict()) for cell in study.seeds]
+def counted_tokenizer(wildcards):
+    pairing = study.pairings(wildcards.corpus)[-1]
+    path = paths.tokenizer("forward").format(corpus=wildcards.corpus, pairing=pairing)
+    return [path] if wildcards.unit == "token" else []
 
 
-def every_pair(pattern):
+def every_count():
     return [
-        pattern.format(**cell._asdict(), seed=seed)
-        for cell, seeds in study.seeds.items()
-        for seed in seeds
+        paths.kgrams.format(corpus=corpus, unit=unit)
+        for corpus in study.sources
+        for unit in study.counted_units(corpus)
+    ]
+
+
+def every_cell(pattern, without=()):
+    return [pattern.format(**cell._asdict()) for cell in study.seeds if cell.corpus not in without]
+
+
+def every_pair(pattern, cells=study.seeds):
+    return [
+        pattern.format(**cell._asdict(), seed=seed) for cell in cells for seed in study.seeds[cell]
     ]
 
 

@@ -54,6 +54,7 @@ rule cut_windows:
         documents=paths.documents("forward"),
         tokenizers=rules.train_tokenizers.output,
         alignment=paths.alignment,
+        corpus=paths.manifest,
     output:
         manifest=paths.windows(),
         splits=[paths.windows(f"{split}.bin") for split in SPLITS],
@@ -69,7 +70,7 @@ rule cut_windows:
         code=code("windows"),
         unit=unit_of,
     shell:
-        "stage windows {log:q} --unit {params.unit}"
+        "stage windows {log:q} --unit {params.unit} --corpus {input.corpus:q}"
         " --documents {input.documents:q} --tokenizers {input.tokenizers:q}"
         " --alignment {input.alignment:q} --context {wildcards.context} --manifest {output.manifest:q}"
 

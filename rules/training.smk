@@ -16,11 +16,19 @@ rule train_pair:
     params:
         code=code("train"),
         architecture=lambda wildcards: as_json(study.architecture(cell_of(wildcards))),
-        training=fixed(study.training),
-        evaluation=fixed(study.evaluation),
+        training=lambda wildcards: as_json(study.schedule(wildcards.corpus)[0]),
+        evaluation=lambda wildcards: as_json(study.schedule(wildcards.corpus)[1]),
         labels=cell_labels,
     shell:
         "stage train {log:q} --windows {input.windows:q} --architecture {params.architecture:q}"
         " --training {params.training:q} --evaluation {params.evaluation:q}"
         " --seed {wildcards.seed} --threads {threads} --labels {params.labels:q}"
         " --weights {output.weights:q} --metrics {output.metrics:q}"
+
+
+use rule train_pair as train_twin with:
+    output:
+        weights=[],
+        metrics=paths.twin,
+    log:
+        paths.log("train_twin", *CELL, "seed"),

@@ -1,9 +1,16 @@
-"""Awkward text, for fixtures and property tests."""
+"""Awkward text, sources and tables that several test files use."""
 
 import random
 from pathlib import Path
 
 from hypothesis import strategies as st
+
+from reversal_invariance.analysis.claims.register import claim_table
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.layout import TABLES
+from reversal_invariance.synthetic.kinds import build_process
+from reversal_invariance.synthetic.settings import complete
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,3 +29,16 @@ awkward_text = st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=40).map
 def mixed_texts(count, seed):
     generator = random.Random(seed)
     return ["".join(generator.choices(FRAGMENTS, k=40)) for _ in range(count)]
+
+
+def process(kind, **parameters):
+    return build_process(complete({"kind": kind} | parameters, "synthetic"))
+
+
+def tables_with(**rows):
+    return {name: table_of(name, rows.get(name, [])) for name in TABLES}
+
+
+def verdicts(**rows):
+    table = claim_table(tables_with(**rows), Statistics(margin_pct=0.25, alpha=0.05))
+    return dict(table.select("claim", "verdict").rows())

@@ -5,14 +5,7 @@ from reversal_invariance.analysis.summary import summary_html
 from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.layout import TABLES
 from reversal_invariance.model.settings import POSITIONS
-
-
-def tables_with(**rows):
-    return {name: table_of(name, rows.get(name, [])) for name in TABLES}
-
-
-def verdicts(**rows):
-    return dict(claim_table(tables_with(**rows)).select("claim", "verdict").rows())
+from samples import tables_with, verdicts
 
 
 def test_without_measurements_nothing_is_claimed():
@@ -89,3 +82,16 @@ def test_landscapes_follow_the_causal_reading(causal, verdict):
         for scheme in POSITIONS
     ]
     assert verdicts(landscapes=rows)["landscapes"] == verdict
+
+
+def test_curves_that_part_on_the_way_do_not_count_as_the_same():
+    cell = {"corpus": "c", "pairing": "exact", "size": "s", "positions": "none", "context": 8}
+    gaps = [cell | {"verdict": "equivalent", "beyond_margin": False}]
+    bands = [cell | {"ci_low": 1.0, "ci_high": 2.0}]
+    assert verdicts(gaps=gaps, bands=bands)["learning-curves"] == "inconclusive"
+
+
+def test_a_synthetic_gap_does_not_speak_for_text():
+    gaps = [{"corpus": "c", "pairing": "exact", "verdict": "forward easier", "beyond_margin": True}]
+    found = verdicts(gaps=gaps, corpora=[{"corpus": "c", "synthetic": "linear"}])
+    assert found["learning-curves"] == "not run"

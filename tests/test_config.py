@@ -9,6 +9,8 @@ from reversal_invariance.study.inputs import local_files
 from reversal_invariance.study.schema import resolve
 from samples import ROOT
 
+MARKOV = "corpora: [{name: a, synthetic: {kind: markov, transitions: %s}}]"
+
 
 def study(text):
     loaded = Study(resolve(yaml.safe_load(text), ROOT / "config"))
@@ -34,6 +36,13 @@ def test_mappings_merge_and_lists_replace():
         ("corpora: [{name: a, path: no/such.txt}]", "corpus a, `path`: no file found"),
         ("corpora: [{name: a, dataset: b, encoding: c}]", "`corpora[0].encoding` applies only"),
         ("corpora: [{name: a, dataset: b}, {name: A, dataset: c}]", "`corpora[1].name` repeats"),
+        ("corpora: [{name: a, synthetic: {kind: markov}}]", "synthetic.transitions` is missing"),
+        ("corpora: [{name: a, synthetic: {kind: ring, length: 4}}]", "does not apply to ring"),
+        ("corpora: [{name: a, synthetic: {kind: ring, up: 0.9}}]", "at most 1"),
+        (MARKOV % "[[0.5, 0.4], [0.5, 0.5]]", "row 1 sums to 0.9"),
+        (MARKOV % "[[0.5, 0.5], [0, 1]]", "reached from state 2"),
+        (MARKOV % "[[0.5, 0.5, 0], [0, 0.5, 0.5]]", "is not square"),
+        ("controls: {corpora: [{name: a, path: b}]}", "`controls.corpora[0].synthetic` is missing"),
         ("study: ../up", "`study` is '../up'. It must be a name"),
         ("study: published", "reserved"),
         ("version: 2", "`version` is 2"),

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from reversal_invariance.analysis.gaps import gap_table, judge
+from reversal_invariance.analysis.gaps import gap_table, judge, null_table
 from reversal_invariance.analysis.pairings import pairing_table
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
@@ -67,3 +67,22 @@ def test_a_pairing_is_compared_with_the_exact_one_seed_by_seed():
     (row,) = pairing_table(table_of("runs", runs), SETTINGS).to_dicts()
     assert (row["gap_pct"], row["exact_gap_pct"], row["added_pct"]) == pytest.approx((12, 10, 2))
     assert row["ci_high"] == pytest.approx(2 + 4.30265 / math.sqrt(3), abs=1e-4)
+
+
+def test_a_missing_or_diverged_run_is_counted():
+    runs = [CELL | {"seed": s, "direction": "forward", "bits_per_byte": 1.0} for s in range(5)]
+    losses = [1.01, 1.011, 1.012, None]
+    runs += [CELL | {"seed": s, "direction": "reversed", "bits_per_byte": v} for s, v in enumerate(losses)]
+    (row,) = gap_table(table_of("runs", runs), SETTINGS).to_dicts()
+    assert (row["seeds"], row["seeds_lost"], row["verdict"]) == (3, 2, "inconclusive")
+
+
+def test_the_null_sets_twins_against_their_forward_runs():
+    runs = [
+        CELL | {"seed": seed, "direction": direction, "bits_per_byte": loss}
+        for seed in range(3)
+        for direction, loss in {"forward": 1.0, "reversed": 9.0}.items()
+    ]
+    twins = [CELL | {"seed": s, "bits_per_byte": v} for s, v in enumerate([1.02, 1.021, 1.019])]
+    (row,) = null_table(table_of("runs", runs), table_of("twins", twins), SETTINGS).to_dicts()
+    assert (row["gap_pct"], row["verdict"]) == (pytest.approx(2), "different")

@@ -10,7 +10,8 @@ from reversal_invariance.model.positions import SCHEMES
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.optimiser import MuonAdam, orthogonalise
-from reversal_invariance.training.pair import train_pair
+from reversal_invariance.training.pair import train_pair, train_twin
+from reversal_invariance.training.run import Setting
 from reversal_invariance.training.settings import Evaluation, Training
 from reversal_invariance.verification.random_weights import random_model
 
@@ -19,10 +20,8 @@ TRAINING = Training(steps=30, batch_size=16, learning_rate_scale=1, max_epochs=2
 
 
 def train(windows, seed=0, shape=SHAPE, **changes):
-    settings = replace(TRAINING, **changes)
-    return [
-        run for _, run in train_pair(windows, shape, settings, Evaluation(3, 64, 64), seed, "t")
-    ]
+    setting = Setting(windows, replace(TRAINING, **changes), Evaluation(3, 64, 64), seed)
+    return [run for _, run in train_pair(shape, setting, "t")]
 
 
 def losses(runs):
@@ -91,11 +90,17 @@ def test_every_scheme_learns(windows, positions, device, capsys):
         assert [point["step"] for point in run["curve"]] == [10, 20, 30]
         assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
         assert 0.99 * 30 * 16 * 16 < run["tokens_seen"] <= 30 * 16 * 16
-    assert "100% of the pair, 0:00:00 left" in capsys.readouterr().err
+    assert "100% done, 0:00:00 left" in capsys.readouterr().err
 
 
-def test_a_diverged_run_is_recorded_as_such(windows):
-    runs = train(windows, learning_rate_scale=1e38)
+def test_a_twin_is_near_the_forward_run_without_being_a_copy(windows):
+    twin = train_twin(SHAPE, Setting(windows, TRAINING, Evaluation(3, 64, 64), 0), "t")
+    assert 1e-4 < abs(twin["bits_per_byte"] / losses(train(windows))[0] - 1) < 0.03
+
+
+@pytest.mark.parametrize("scale", [1e4, 1e38], ids=["finite", "overflow"])
+def test_a_diverged_run_is_recorded_as_such(windows, scale):
+    runs = train(windows, learning_rate_scale=scale)
     assert [(run["status"], run["bits_per_byte"]) for run in runs] == [("diverged", None)] * 2
 
 

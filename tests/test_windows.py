@@ -55,7 +55,7 @@ def test_text_with_no_common_boundary_is_still_covered():
 def test_held_out_bytes_are_those_of_the_text(windows, english):
     for direction in ("forward", "reversed"):
         tokens = windows.sample("validation", direction, 10**6)
-        assert windows.count_bytes(tokens, direction) == len("".join(english[:20]).encode())
+        assert windows.widths_of(tokens, direction).sum() == len("".join(english[:20]).encode())
 
 
 def test_large_ids_survive_and_a_later_format_is_refused(tmp_path):

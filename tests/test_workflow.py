@@ -24,6 +24,12 @@ CONFIG = {
     "tokenizer": {"vocab_size": 300},
     "convergence": {"vocab_sizes": [300, 400], "training_mb": [0.02, 0.05]},
     "sweeps": [{"pairings": ["standard"], "seeds": [0]}],
+    "controls": {
+        "corpora": [{"name": "ring", "synthetic": {"kind": "ring", "down": 0, "symbols": 20_000}}],
+        "seeds": [0],
+        "steps": 10,
+    },
+    "null_cells": 0,
     "grid": {"sizes": ["tiny"], "positions": ["rotary"], "contexts": [16], "seeds": [0, 1, 2]},
     "training": {"steps": 20, "device": "cpu"},
     "evaluation": {"points": 2, "validation_windows": 32, "test_windows": 64},
@@ -34,6 +40,7 @@ CONTRACT = {
     "bits_per_byte",
     "gaps": "corpus pairing size positions context seeds gap_pct ci_low ci_high verdict",
     "invariance": "check positions residual",
+    "divergence": "corpus unit estimator order nats ci_low ci_high truth",
     "claims": "claim statement verdict evidence",
 }
 
@@ -81,6 +88,20 @@ def test_the_tables_have_the_promised_columns(results):
     for name, columns in CONTRACT.items():
         table = pl.read_csv(results / f"tables/{name}.csv")
         assert set(columns.split()) <= set(table.columns) and len(table)
+
+
+def test_divergence_is_estimated_at_every_unit_beside_the_truth(results):
+    table = pl.read_csv(results / "tables/divergence.csv")
+    text = table.filter(corpus="letters").drop_nulls("nats")
+    assert set(text["unit"]) == {"character", "token", "word", "sentence"}
+    truths = dict(table.filter(corpus="ring")["estimator", "truth"].rows())
+    assert truths["plug-in"] == truths["variational"] == truths["likelihood-ratio"] == float("inf")
+    assert truths["plug-in-shuffled"] == 0
+
+
+def test_the_null_trains_one_twin_for_each_seed(project):
+    jobs = planned(project, null_cells=1)
+    assert (jobs["train_twin"], jobs["train_pair"]) == (3, 0)
 
 
 def test_the_gap_follows_from_the_runs(results):

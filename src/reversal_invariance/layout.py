@@ -3,6 +3,7 @@
 CELL = {"corpus": str, "pairing": str, "size": str, "positions": str, "context": int}
 _RUN = CELL | {"seed": int, "direction": str}
 _INTERVAL = {"ci_low": float, "ci_high": float}
+_ESTIMATE = _INTERVAL | {"se": float, "df": float}
 
 TABLES: dict[str, dict[str, type]] = {
     "corpora": {
@@ -15,6 +16,10 @@ TABLES: dict[str, dict[str, type]] = {
         "reversal": str,
         "documents_not_involution": int,
         "word_bytes": float,
+        "synthetic": str,
+        "entropy_rate": float,
+        "divergence": float,
+        "simulation_error": float,
     },
     "tokenizers": {
         "corpus": str,
@@ -52,6 +57,8 @@ TABLES: dict[str, dict[str, type]] = {
         "p_difference": float,
         "p_equivalence": float,
         "beyond_margin": bool,
+        "detectable_pct": float,
+        "seeds_needed": int,
         "reversal": str,
     },
     "invariance": {
@@ -103,12 +110,50 @@ TABLES: dict[str, dict[str, type]] = {
         "lines": int,
         "extra_tokens_pct": float,
     },
+    "twins": CELL | {"seed": int, "bits_per_byte": float, "status": str},
+    "null": CELL
+    | {"seeds": int, "gap_pct": float}
+    | _INTERVAL
+    | {"verdict": str, "seeds_lost": int, "sd_pct": float},
+    "bands": CELL | {"step": int, "seeds": int, "gap_pct": float} | _INTERVAL,
+    "window_gaps": CELL | {"first": int, "last": int, "gap_pct": float} | _INTERVAL,
+    "floors": CELL
+    | {"direction": str, "entropy_rate": float, "divergence": float, "nats": float}
+    | _ESTIMATE
+    | {"excess": float, "excess_se": float, "excess_df": float},
+    "entropy": {
+        "corpus": str,
+        "unit": str,
+        "direction": str,
+        "order": int,
+        "block": float,
+        "conditional": float,
+        "optimum": float,
+        "truth": float,
+    },
+    "divergence": {"corpus": str, "unit": str, "estimator": str, "order": int, "nats": float}
+    | _INTERVAL
+    | {"truth": float, "reliable": bool, "unseen_mass": float, "uncorrected": float}
+    | _ESTIMATE
+    | CELL,
+    "patterns": {
+        "corpus": str,
+        "unit": str,
+        "pattern": str,
+        "count": int,
+        "reversed_count": int,
+        "nats": float,
+    },
     "claims": {"claim": str, "statement": str, "verdict": str, "evidence": str},
 }
 
 FIGURES = (
     "learning-curves",
     "gaps",
+    "curve-gaps",
+    "gap-by-position",
+    "gap-by-context",
+    "controls",
     "tokenizer-stability",
     "tokenizer-convergence",
     "tokenizer-violations",
@@ -116,6 +161,10 @@ FIGURES = (
     "causal-reading",
     "optimiser-paths",
     "loss-slices",
+    "entropy",
+    "divergence",
+    "calibration",
+    "fixed-entropy",
 )
 
 _CELL_FOLDER = "{corpus}/{pairing}/{size}/{positions}/context{context}"
@@ -133,6 +182,9 @@ class Layout:
         self.alignment = f"{root}/tokenizers/{{corpus}}/{{pairing}}/alignment.json"
         self.stability = f"{root}/tokenizers/{{corpus}}/{{pairing}}/stability.json"
         self.metrics = self._run("metrics.json")
+        self.twin = self._run("twin.json")
+        self.kgrams = f"{root}/measurements/{{corpus}}/{{unit}}.json"
+        self.losses = f"{root}/measurements/{_CELL_FOLDER}.json"
         self.checks = f"{root}/checks/{_CELL_FOLDER}.json"
         self.random_checks = f"{root}/checks/random-weights.json"
         self.verdicts = f"{root}/verdicts.html"

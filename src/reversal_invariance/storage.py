@@ -1,6 +1,7 @@
 """Writing files whole, and the versioned JSON records that stages pass to each other."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,9 +34,18 @@ def check_format(path: Path, found: object) -> None:
         )
 
 
+def _portable(value: Any) -> Any:
+    """JSON has no infinity, so it is written as the text "inf"."""
+    if isinstance(value, Mapping):
+        return {key: _portable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_portable(item) for item in value]
+    return "inf" if value == math.inf else value
+
+
 def write_record(path: Path, record: Mapping[str, Any]) -> None:
     with atomic(path) as scratch:
-        text = json.dumps({"format": FORMAT, **record}, indent=1, allow_nan=False)
+        text = json.dumps({"format": FORMAT, **_portable(record)}, indent=1, allow_nan=False)
         scratch.write_text(text + "\n", encoding="utf-8")
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.gaps import gap_table
+from reversal_invariance.analysis.gaps import band_table, gap_table, null_table
 from reversal_invariance.analysis.pairings import pairing_table
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.summary import summary_html
@@ -22,7 +22,9 @@ def main(
     tables = read_tables(measured)
     tables["gaps"] = gap_table(tables["runs"], statistics)
     tables["pairings"] = pairing_table(tables["runs"], statistics)
-    tables["claims"] = claim_table(tables)
+    tables["null"] = null_table(tables["runs"], tables["twins"], statistics)
+    tables["bands"] = band_table(tables["curves"], statistics)
+    tables["claims"] = claim_table(tables, statistics)
     for path in derived:
         write_table(tables[path.stem], path)
     with atomic(verdicts) as scratch:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from reversal_invariance.analysis.tables import read_tables
 from reversal_invariance.command import run
-from reversal_invariance.figures.register import DRAWINGS
+from reversal_invariance.figures.register import draw
 from reversal_invariance.figures.style import save, use_style
 
 
@@ -11,7 +11,7 @@ def main(tables: list[Path], figures: list[Path]) -> None:
     use_style()
     loaded = read_tables(tables)
     for path in figures:
-        save(DRAWINGS[path.stem](loaded), path)
+        save(draw(path.stem, loaded), path)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from reversal_invariance.tokenization.windows import write_windows
 
 def main(
     documents: Path,
+    corpus: Path,
     tokenizers: list[Path],
     alignment: Path,
     unit: str,
@@ -22,11 +23,14 @@ def main(
     manifest: Path,
 ) -> None:
     """Tokenize every split in both directions, and cut it into paired windows."""
+    synthetic = read_record(corpus)["source"].get("synthetic")
     pair = Pair.load(tokenizers, unit)
 
     def windows(split: str) -> Iterator[tuple[Ids, Ids]]:
         for texts in read_texts(documents, [split]):
-            yield from pack(pair, texts, context)
+            # A separator is no symbol of a synthetic source, so its documents stay apart.
+            for block in ([text] for text in texts) if synthetic else [texts]:
+                yield from pack(pair, block, context)
 
     permutation = np.array(read_record(alignment)["permutation"])
     splits = {split: windows(split) for split in SPLITS}

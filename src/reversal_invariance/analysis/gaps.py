@@ -8,9 +8,10 @@ import polars as pl
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from reversal_invariance.analysis.intervals import t_interval
+from reversal_invariance.analysis.power import detectable_gap, seeds_for_margin
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.intervals import Estimate
 from reversal_invariance.layout import CELL
 from reversal_invariance.storage import Record
 
@@ -47,7 +48,7 @@ def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
         "margin_pct": margin,
         "gap_pct": values.mean() if len(values) else None,
     }
-    interval = t_interval(values, statistics.alpha)
+    interval = Estimate.of_mean(values).interval(statistics.alpha)
     if not interval:
         return _Evidence(columns)
     columns |= interval | {"sd_pct": values.std(ddof=1)}
@@ -77,8 +78,38 @@ def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> li
     return list(rows)
 
 
+def _judged(pairs: pl.DataFrame, statistics: Statistics, *keys: str) -> list[Record]:
+    cells = pairs.group_by(*CELL, *keys, maintain_order=True).agg("gap_pct")
+    verdicts = judge(cells["gap_pct"].to_list(), statistics) if len(cells) else []
+    return [cell | verdict for cell, verdict in zip(cells.to_dicts(), verdicts, strict=True)]
+
+
 def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    pairs = paired_gaps(runs, "reversal")
-    cells = pairs.group_by(*CELL, "reversal", maintain_order=True).agg("gap_pct")
-    verdicts = judge(cells["gap_pct"].to_list(), statistics)
-    return table_of("gaps", (a | b for a, b in zip(cells.to_dicts(), verdicts, strict=True)))
+    rows = _judged(paired_gaps(runs, "reversal"), statistics, "reversal")
+    for row in (row for row in rows if "sd_pct" in row):
+        # The strictest level that Holm's method can ask of a cell.
+        alpha = statistics.alpha / len(rows)
+        row["detectable_pct"] = detectable_gap(row["sd_pct"], row["seeds"], alpha)
+        row["seeds_needed"] = seeds_for_margin(row["sd_pct"], row["margin_pct"], alpha, MIN_SEEDS)
+    return table_of("gaps", rows)
+
+
+def null_table(runs: pl.DataFrame, twins: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
+    """The same analysis, with a second forward run in the place of the reversed one."""
+    forward = runs.filter(direction="forward").join(twins, on=[*CELL, "seed"], how="semi")
+    both = pl.concat([twins.with_columns(direction=pl.lit("reversed")), forward], how="diagonal")
+    table = table_of("null", _judged(paired_gaps(both), statistics))
+    return table.with_columns(pl.col("verdict").str.replace(".* easier", "different"))
+
+
+def band_table(curves: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
+    """A band that holds a cell's whole curve of gaps at once, by Bonferroni over its steps."""
+    pairs = paired_gaps(curves, "step").group_by(*CELL, "step", maintain_order=True)
+    points = pairs.agg(pl.col("gap_pct").drop_nulls()).with_columns(steps=pl.len().over(*CELL))
+    rows = []
+    for row in points.to_dicts():
+        gaps = row.pop("gap_pct")
+        if gaps:
+            row |= Estimate.of_mean(gaps).columns("gap_pct", statistics.alpha / row["steps"])
+        rows.append(row | {"seeds": len(gaps)})
+    return table_of("bands", rows)

@@ -3,9 +3,9 @@
 import polars as pl
 
 from reversal_invariance.analysis.gaps import paired_gaps
-from reversal_invariance.analysis.intervals import t_interval
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.intervals import Estimate
 from reversal_invariance.layout import CELL
 
 
@@ -29,6 +29,6 @@ def pairing_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
                 "added_pct": added.mean(),
                 "same_size": (cell["parameters"] == cell["parameters_right"]).all(),
             }
-            | t_interval(added, statistics.alpha)
+            | Estimate.of_mean(added).interval(statistics.alpha)
         )
     return table_of("pairings", rows)

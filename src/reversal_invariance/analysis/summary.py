@@ -5,9 +5,10 @@ from html import escape
 
 import polars as pl
 
-from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.analysis.tables import Tables, on_text
 from reversal_invariance.storage import Record
 
+_GAP_HEADER = ["Cell", "Seeds", "Gap, % (interval)", "Verdict"]
 _MANY_EPOCHS = 4
 _LONG_WORD_BYTES = 32
 
@@ -33,13 +34,14 @@ def _warnings(tables: Tables) -> Iterator[str]:
         yield f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
     runs = tables["runs"]
     if lost := (runs["status"] != "finished").sum():
-        yield f"{lost} of {len(runs)} runs did not finish with a finite loss; see runs.csv."
+        yield f"{lost} of {len(runs)} runs diverged; see runs.csv."
     if (epochs := max(runs["epochs"].drop_nulls(), default=0)) > _MANY_EPOCHS:
         yield f"Training passed over a corpus {epochs:.0f} times, so gaps may reflect memorising."
 
 
 def summary_html(tables: Tables, manifests: Iterable[Record]) -> str:
     claims = tables["claims"].select("claim", "verdict", "statement", "evidence")
+    null = tables["null"].with_columns(pl.format("null on {}", "corpus").alias("corpus")).to_dicts()
     credits = (f"{m['corpus']}: {m['credit']}" for m in manifests if m["credit"])
     return "\n".join(
         [
@@ -50,8 +52,13 @@ def summary_html(tables: Tables, manifests: Iterable[Record]) -> str:
             "own cell, while verdicts are corrected for the number of cells. Intervals are over "
             "seeds, on one fixed sample of test text.</p>",
             _table(
-                ["Cell", "Seeds", "Gap, % (interval)", "Verdict"],
-                map(_gap_cells, tables["gaps"].to_dicts()),
+                _GAP_HEADER,
+                map(_gap_cells, on_text(tables, "gaps").to_dicts()),
+            ),
+            "<h2>Synthetic sources, and forward against forward</h2>",
+            _table(
+                _GAP_HEADER,
+                map(_gap_cells, [*on_text(tables, "gaps", text=False).to_dicts(), *null]),
             ),
             *(f"<p>Text of {escape(credit)}</p>" for credit in credits),
         ]

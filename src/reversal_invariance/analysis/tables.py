@@ -14,7 +14,10 @@ Tables = dict[str, pl.DataFrame]
 def table_of(name: str, rows: Iterable[Record]) -> pl.DataFrame:
     """A column that a row does not mention is empty there."""
     columns = TABLES[name]
-    cells = [[row.get(column) for column in columns] for row in rows]
+    cells = [
+        [None if row.get(name) is None else kind(row[name]) for name, kind in columns.items()]
+        for row in rows
+    ]
     return pl.DataFrame(cells, schema=columns, orient="row")
 
 
@@ -28,3 +31,14 @@ def read_tables(paths: Iterable[Path]) -> Tables:
         path.stem: pl.read_csv(path, schema=pl.Schema(TABLES[path.stem]), glob=False)
         for path in paths
     }
+
+
+def on_text(tables: Tables, name: str, text: bool = True) -> pl.DataFrame:
+    """A table's rows for real text, or else for synthetic sources."""
+    synthetic = tables["corpora"].drop_nulls("synthetic")["corpus"].to_list()
+    return tables[name].filter(pl.col("corpus").is_in(synthetic).fill_null(False) != text)
+
+
+def main_rows(tables: Tables, name: str) -> pl.DataFrame:
+    """A table's rows for real text, or all of them in a study that has no text."""
+    return on_text(tables, name) if len(on_text(tables, name)) else tables[name]

@@ -1,6 +1,7 @@
 """Settings of the corpus stage. config/README.md explains each field."""
 
 from dataclasses import dataclass
+from typing import Any
 
 SPLITS = ("train", "validation", "test")
 HELD_OUT = SPLITS[1:]
@@ -12,12 +13,13 @@ MAX_DOCUMENT_BYTES = 10 * MEGABYTE
 
 @dataclass(frozen=True)
 class Source:
-    """Where a corpus comes from: exactly one of `package`, `path` and `dataset`."""
+    """Where a corpus comes from: exactly one of `package`, `path`, `dataset` and `synthetic`."""
 
     name: str
     package: str | None = None
     path: str | None = None
     dataset: str | None = None
+    synthetic: dict[str, Any] | None = None
     config: str | None = None
     split: str = "train"
     revision: str | None = None

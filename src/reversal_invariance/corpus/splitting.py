@@ -41,8 +41,8 @@ def _assign(digests: list[bytes], source: Source, split: Split) -> list[str]:
     if count <= test + validation:
         raise StudyError(
             f"Corpus {source.name} is too small: it has {count} distinct document(s), and the "
-            "train, validation and test splits need one each. Add documents, raise `max_mb`, or "
-            "cut text files finer with `documents: paragraph` or `documents: line`."
+            "train, validation and test splits need one each. Add documents, raise `max_mb` "
+            "or `symbols`, cut text files finer with `documents: paragraph` or `line`."
         )
     salt = str(split.seed).encode()
     ranked = sorted(range(count), key=lambda i: hashlib.sha256(salt + digests[i]).digest())
@@ -64,7 +64,10 @@ def split_corpus(
         total = 0
         for row in rows:
             data = _encoded(row)
-            digest = hashlib.sha256(data).digest()
+            # Equal draws from a source are chance, and dropping them would change its law.
+            digest = hashlib.sha256(
+                data + row["id"].encode() if source.synthetic else data
+            ).digest()
             if not row["text"].strip():
                 dropped["empty"] += 1
             elif digest in sizes:

@@ -25,7 +25,7 @@ def _draw(table: pl.DataFrame, x: str, y: str, labels: dict[str, str]) -> Plot:
     table = table.filter(pl.col("reading").is_in(list(_LINES)))
     schemes = table.partition_by("positions")
     figure, axes = panels(len(schemes), share_y=True)
-    for ax, scheme in zip(axes, schemes, strict=True):
+    for ax, scheme in zip(axes, schemes, strict=False):
         for line in scheme.partition_by("reading"):
             label, colour, style = _LINES[line["reading"][0]]
             ax.plot(line[x], line[y].clip(LOG_FLOOR), style, color=colour, label=label)

@@ -1,7 +1,7 @@
 """What the figures share: colours, panels, and how they are saved."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ DIRECTION_COLOURS = {"forward": _COLOURS[0], "reversed": _COLOURS[1]}
 OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 7, 5, 9, 3, 8, 6)]
 # A logarithmic axis has no place for an exact zero.
 LOG_FLOOR = 1e-17
+MARKERS = "osD^v"
 GAP_LABEL = "Gap, % (above 0: forward easier)"
 
 
@@ -63,6 +64,20 @@ def shared_legend(figure: Figure, columns: int = 4, without: Sequence[str] = ())
         figure.legend(
             entries.values(), entries, loc="outside upper center", ncols=columns, frameon=False
         )
+
+
+def points_with_intervals(
+    ax: Axes,
+    x: Iterable[float],
+    rows: pl.DataFrame,
+    column: str,
+    colour: tuple[float, float, float],
+    style: str = "o",
+    label: str | None = None,
+) -> None:
+    places = list(x)
+    ax.vlines(places, rows["ci_low"].to_numpy(), rows["ci_high"].to_numpy(), color=colour)
+    ax.plot(places, rows[column].to_numpy(), style, color=colour, markersize=4, label=label)
 
 
 def log_ticks(ax: Axes, values: pl.Series) -> None:

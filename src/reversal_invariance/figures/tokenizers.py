@@ -36,7 +36,7 @@ def stability(tables: Tables) -> Plot:
     shares = numbers.rename(_MEASURES).unpivot(index=["corpus", "pairing"])
     corpora = shares.partition_by("corpus")
     figure, axes = panels(len(corpora), columns=2, size=(5.2, 2.8))
-    for ax, corpus in zip(axes, corpora, strict=True):
+    for ax, corpus in zip(axes, corpora, strict=False):
         sns.barplot(
             corpus.with_columns(percent=100 * pl.col("value")).to_pandas(),
             x="pairing",
@@ -94,7 +94,7 @@ def causes(tables: Tables) -> Plot:
     label = cell_label(numbers, ["pairing", "corpus"])
     pairs = numbers.with_columns(percent=100 * pl.col("share"), pair=label).partition_by("pair")
     figure, axes = panels(len(pairs), size=(2.8, 2.0), share_y=True)
-    for ax, pair in zip(axes, pairs, strict=True):
+    for ax, pair in zip(axes, pairs, strict=False):
         ax.barh(pair["cause"], pair["percent"], color=OTHER_COLOURS[0])
         _label_bars(ax, "%.2g")
         ax.set(title=pair["pair"][0], xlabel="Unstable tokens, %", ylim=(len(pair) - 0.5, -0.5))

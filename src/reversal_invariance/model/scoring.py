@@ -33,4 +33,5 @@ def held_out_loss(
 ) -> float | None:
     """Bits per byte on at most `limit` windows."""
     tokens = windows.sample(split, direction, limit)
-    return bits_per_byte(token_losses(model, tokens), windows.count_bytes(tokens, direction))
+    size = int(windows.widths_of(tokens, direction).sum())
+    return bits_per_byte(token_losses(model, tokens), size)

@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.corpus.settings import Source, Split
 from reversal_invariance.errors import StudyError
+from reversal_invariance.information.settings import Counting
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.study.schema import Config
+from reversal_invariance.synthetic.settings import complete
 from reversal_invariance.tokenization.settings import (
     PAIRINGS_OF_UNIT,
     StabilitySweep,
@@ -22,6 +25,7 @@ _AXES = ("pairings", "sizes", "positions", "contexts")
 # The keys that only one kind of source takes.
 _SOURCE_KEYS = {
     "package": (),
+    "synthetic": (),
     "path": ("encoding", "delimiter", "documents"),
     "dataset": ("config", "split", "revision", "streaming"),
 }
@@ -45,6 +49,10 @@ def _source(entry: Config, key: str) -> Source:
         for name in names:
             if name in entry and kind not in entry:
                 raise StudyError(f"`{key}.{name}` applies only with `{kind}`. Remove it.")
+    if "synthetic" in entry:
+        if entry.get("reversal", "codepoint") != "codepoint":
+            raise StudyError(f"`{key}.reversal`: a synthetic source has only symbols. Remove it.")
+        entry = entry | {"synthetic": complete(entry["synthetic"], f"{key}.synthetic")}
     return Source(**{name: value for name, value in entry.items() if name != "reversal"})
 
 
@@ -79,18 +87,30 @@ class Study:
 
         self.sources: dict[str, Source] = {}
         self.units: dict[str, str] = {}
-        for index, entry in enumerate(config["corpora"]):
-            if entry["name"].lower() in map(str.lower, self.sources):
-                raise StudyError(f"`corpora[{index}].name` repeats {entry['name']}. Rename it.")
-            self.sources[entry["name"]] = _source(entry, f"corpora[{index}]")
-            self.units[entry["name"]] = entry.get("reversal", config["reversal"])
+        self._add_sources(config["corpora"], "corpora")
+        grid = config["grid"] | {"corpora": list(self.sources)}
+        self.controls = self._add_sources(config["controls"]["corpora"], "controls.corpora")
+        self.texts = [name for name, source in self.sources.items() if not source.synthetic]
 
         self.seeds: dict[Cell, list[int]] = {}
-        grid = config["grid"] | {"corpora": list(self.sources)}
         self._add_cells(grid, "grid")
+        self.null_cells = list(self.seeds)[: config["null_cells"]]
         first_cell = grid | {axis: grid[axis][:1] for axis in _AXES}
         for index, sweep in enumerate(config["sweeps"]):
             self._add_cells(first_cell | sweep, f"sweeps[{index}]")
+        self._add_cells(
+            config["controls"] | {"corpora": self.controls, "pairings": ["exact"]}, "controls"
+        )
+
+    def _add_sources(self, entries: list[Config], key: str) -> list[str]:
+        for index, entry in enumerate(entries):
+            name = entry["name"]
+            if name.lower() in map(str.lower, self.sources):
+                raise StudyError(f"`{key}[{index}].name` repeats {name}. Rename it.")
+            self.sources[name] = _source(entry, f"{key}[{index}]")
+            default = "codepoint" if "synthetic" in entry else self.config["reversal"]
+            self.units[name] = entry.get("reversal") or default
+        return [entry["name"] for entry in entries]
 
     def _add_cells(self, grid: Config, key: str) -> None:
         for axis, defined in (("sizes", self.config["sizes"]), ("corpora", self.sources)):
@@ -110,7 +130,24 @@ class Study:
             self.seeds[cell] = sorted({*self.seeds.get(cell, []), *grid["seeds"]})
 
     def pairings(self, corpus: str) -> tuple[str, ...]:
-        return PAIRINGS_OF_UNIT[self.units[corpus]]
+        return PAIRINGS_OF_UNIT[self.units[corpus]] if corpus in self.texts else ("exact",)
+
+    def counted_units(self, corpus: str) -> list[str]:
+        return list(self.config["kgrams"]["orders"]) if corpus in self.texts else ["character"]
+
+    def counting(self, unit: str) -> Counting:
+        kgrams = self.config["kgrams"]
+        return Counting(kgrams["max_mb"], kgrams["orders"][unit], self.statistics.alpha)
+
+    def schedule(self, corpus: str) -> tuple[Training, Evaluation]:
+        """Controls have a budget of their own, so that they work whatever the study's is."""
+        if corpus not in self.controls:
+            return self.training, self.evaluation
+        own = self.config["controls"]
+        return (
+            replace(self.training, steps=own["steps"], batch_size=own["batch_size"]),
+            replace(self.evaluation, test_windows=own["test_windows"]),
+        )
 
     def architecture(self, cell: Cell) -> Architecture:
         size = self.config["sizes"][cell.size]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, decoders, models
 
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
@@ -108,3 +108,10 @@ def train_pair(
             "raise `tokenizer.training_mb`, or add text."
         )
     return pair
+
+
+def symbol_pair(alphabet: str) -> Pair:
+    """For synthetic sources: symbol i is token i. Merges would hide the known answers."""
+    tokenizer = Tokenizer(models.BPE({letter: i for i, letter in enumerate(alphabet)}, []))
+    tokenizer.decoder = decoders.Fuse()
+    return Pair(tokenizer, tokenizer)

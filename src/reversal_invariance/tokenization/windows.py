@@ -12,6 +12,7 @@ from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.storage import atomic, read_record, write_record
 
 PADDING = -1
+_BLOCKS = 16
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,21 @@ class Windows:
         count = min(limit, len(tokens))
         return np.array(tokens[np.arange(count) * len(tokens) // count], dtype=np.int64)
 
-    def count_bytes(self, tokens: NDArray[np.int64], direction: str) -> int:
-        return int(self.widths[DIRECTIONS.index(direction)][tokens[tokens != PADDING]].sum())
+    def widths_of(self, tokens: NDArray[np.int64], direction: str) -> NDArray[np.int64]:
+        """The bytes in each token. Padding, like the boundary token, has none."""
+        return np.where(tokens == PADDING, 0, self.widths[DIRECTIONS.index(direction)][tokens])
+
+
+def band_starts(context: int) -> list[int]:
+    """Positions are pooled in bands that double in width: 0, 1, 2 to 3, 4 to 7, and so on."""
+    return [0, *(2**power for power in range((context - 1).bit_length()))]
+
+
+def by_block_and_band(values: NDArray[Any]) -> NDArray[np.float64]:
+    """Sum a value of each token over consecutive blocks of windows, and over bands of positions."""
+    blocks = np.array_split(values.astype(np.float64), min(_BLOCKS, len(values)))
+    sums = np.array([block.sum(axis=0) for block in blocks])
+    return np.add.reduceat(sums, band_starts(values.shape[1]), axis=1)
 
 
 def write_windows(

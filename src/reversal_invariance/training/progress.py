@@ -8,7 +8,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
-    """Counts the steps of one pair of runs."""
+    """Counts the steps of one job."""
 
     def __init__(self, label: str, total: int) -> None:
         self._label, self._total, self._done = label, total, 0
@@ -23,7 +23,7 @@ class Progress:
         left = (now - self._started) * (self._total - self._done) / self._done
         status = "diverged" if loss is None else f"{loss:.3f} bits per byte"
         print(
-            f"{self._label}: {self._done / self._total:.0%} of the pair, "
+            f"{self._label}: {self._done / self._total:.0%} done, "
             f"{timedelta(seconds=round(left))} left ({direction}, {status})",
             file=sys.stderr,
             flush=True,

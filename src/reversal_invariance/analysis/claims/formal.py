@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
-from reversal_invariance.analysis.settings import BROKEN, EXACT
-from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.analysis.settings import BROKEN, EXACT, Statistics
+from reversal_invariance.analysis.tables import Tables, on_text
 from reversal_invariance.model.settings import POSITIONS
 from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
@@ -34,18 +34,18 @@ def _identity(tables: Tables, check: str, column: str = "residual") -> Finding:
     return _exactness(rows, wrong, column, f"{measure} (nats per token)")
 
 
-def permutation_equivariance(tables: Tables) -> Finding:
+def permutation_equivariance(tables: Tables, statistics: Statistics) -> Finding:
     return _identity(tables, "permutation")
 
 
-def invariance_mirrored(tables: Tables) -> Finding:
+def invariance_mirrored(tables: Tables, statistics: Statistics) -> Finding:
     return _identity(tables, "mirrored")
 
 
-def invariance_causal(tables: Tables) -> Finding:
+def invariance_causal(tables: Tables, statistics: Statistics) -> Finding:
     # Eq. 7 is about the mean loss, so a difference in single windows would not refute it.
     finding = _identity(tables, "causal", "loss_difference")
-    models = tables["causal"].filter(pl.col("pairing").is_in(STABLE_PAIRINGS)).drop_nulls()
+    models = on_text(tables, "causal").filter(pl.col("pairing").is_in(STABLE_PAIRINGS)).drop_nulls()
     if models.is_empty():
         return finding
     means = models.mean().row(0, named=True)
@@ -57,7 +57,7 @@ def invariance_causal(tables: Tables) -> Finding:
     return finding._replace(evidence=f"{finding.evidence} {cost}")
 
 
-def landscapes(tables: Tables) -> Finding:
+def landscapes(tables: Tables, statistics: Statistics) -> Finding:
     """The corollary is about ordinary training, so the causal reading gives the verdict."""
     checks = tables["landscapes"]
     mirrored, causal = (
@@ -77,7 +77,7 @@ def landscapes(tables: Tables) -> Finding:
     )
 
 
-def positions(tables: Tables) -> Finding:
+def positions(tables: Tables, statistics: Statistics) -> Finding:
     finding = _identity(tables, "mirrored-as-written")
     broken = tables["invariance"].filter(pl.col("residual") > BROKEN, check="mirrored-as-written")
     if broken.is_empty():
@@ -107,7 +107,7 @@ def _trends(sweeps: pl.DataFrame) -> Iterator[str]:
             )
 
 
-def tokenizer_stability(tables: Tables) -> Finding:
+def tokenizer_stability(tables: Tables, statistics: Statistics) -> Finding:
     """The exact pair is built to satisfy Eq. 3, so only separately trained pairs count."""
     trained = tables["tokenizers"].filter(pl.col("pairing") != "exact", reversal="codepoint")
     if trained.is_empty():

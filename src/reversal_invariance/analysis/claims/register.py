@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reversal_invariance.analysis.claims import formal, learning
+from reversal_invariance.analysis.claims import formal, information, learning
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
+from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import Tables, table_of
 
 
 class _Claim(NamedTuple):
     name: str
     statement: str
-    rule: Callable[[Tables], Finding] | None = None
+    rule: Callable[[Tables, Statistics], Finding] | None = None
 
 
 _CLAIMS = [
@@ -56,14 +57,31 @@ _CLAIMS = [
         "Matched runs learn a text and its reversal equally well (Corollary 4.6).",
         learning.learning_curves,
     ),
-    _Claim("entropy-symmetry", "The entropy rate is the same in both directions (Eq. 10)."),
-    _Claim("perplexity-floor", "No model's loss goes below the entropy rate (Eq. 9)."),
-    _Claim("irreversibility", "Language has a positive time-reversal divergence (section 5.3)."),
+    _Claim(
+        "entropy-symmetry",
+        "The entropy rate is the same in both directions (Eq. 10).",
+        information.entropy_symmetry,
+    ),
+    _Claim(
+        "perplexity-floor",
+        "No model's loss goes below the entropy rate (Eq. 9).",
+        information.perplexity_floor,
+    ),
+    _Claim(
+        "irreversibility",
+        "Language has a positive time-reversal divergence (section 5.3).",
+        information.irreversibility,
+    ),
     _Claim(
         "objective-blind",
         "At a fixed entropy rate, the best loss does not depend on the divergence (section 5.4).",
+        information.objective_blind,
     ),
-    _Claim("model-blind", "A model trained on NLL does not learn the direction (section 6.2)."),
+    _Claim(
+        "model-blind",
+        "A model trained on NLL does not learn the direction (section 6.2).",
+        information.model_blind,
+    ),
     _Claim(
         "reversal-curse",
         "Direction-blind training lies behind the failure to recall facts in reverse "
@@ -78,11 +96,12 @@ _CLAIMS = [
 ]
 
 
-def claim_table(tables: Tables) -> pl.DataFrame:
+def claim_table(tables: Tables, statistics: Statistics) -> pl.DataFrame:
     return table_of(
         "claims",
         (
-            {"claim": name, "statement": statement} | (rule(tables) if rule else NOT_RUN)._asdict()
+            {"claim": name, "statement": statement}
+            | (rule(tables, statistics) if rule else NOT_RUN)._asdict()
             for name, statement, rule in _CLAIMS
         ),
     )

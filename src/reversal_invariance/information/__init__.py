@@ -1,0 +1,1 @@
+"""Entropy and time-reversal divergence, estimated from counts of k-grams."""

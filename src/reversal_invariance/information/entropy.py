@@ -1,0 +1,37 @@
+"""Block entropies, conditional entropies and n-gram optima (Eq. 8 and 10), in nats."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from scipy import stats
+
+from reversal_invariance.information.kgrams import KGrams
+from reversal_invariance.storage import Record
+
+
+class Entropies(NamedTuple):
+    """Of the k-grams inside documents, and of all of them, with a document's end as a symbol."""
+
+    inside: float | None
+    whole: float
+
+
+def entropies(grams: KGrams) -> Entropies:
+    counts = grams.within_documents().counts
+    inside = float(stats.entropy(counts)) if len(counts) else None
+    return Entropies(inside, float(stats.entropy(grams.total.counts)))
+
+
+def entropy_rows(by_order: Mapping[int, Entropies]) -> Iterator[Record]:
+    """The best model of k − 1 symbols of context predicts their observed frequencies, so its loss
+    on the text is a difference of block entropies."""
+    shorter = Entropies(0.0, 0.0)
+    for order, found in sorted(by_order.items()):
+        if found.inside is not None and shorter.inside is not None:
+            yield {
+                "order": order,
+                "block": found.inside,
+                "conditional": found.inside - shorter.inside,
+                "optimum": found.whole - shorter.whole,
+            }
+        shorter = found

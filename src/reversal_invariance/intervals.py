@@ -1,0 +1,58 @@
+"""Means with their standard errors, and the t intervals and tests that follow."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from reversal_invariance.storage import Record
+
+
+class Estimate(NamedTuple):
+    value: float
+    se: float
+    df: float
+
+    @classmethod
+    def of_mean(cls, replicates: ArrayLike) -> "Estimate":
+        """One replicate leaves the error unknown."""
+        values = np.asarray(replicates, dtype=float)
+        se = float(stats.sem(values)) if len(values) > 1 else math.nan
+        return cls(float(values.mean()), se, len(values) - 1)
+
+    @classmethod
+    def of_crossed(cls, table: ArrayLike) -> "Estimate":
+        """For a table of seeds by blocks of test text, where both are a sample.
+
+        The noise of single entries counts in both terms, which errs on the wide side.
+        """
+        seeds, blocks = (cls.of_mean(np.mean(np.asarray(table), axis=axis)) for axis in (1, 0))
+        return seeds.minus(blocks)._replace(value=seeds.value)
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """The difference of independent estimates, with Satterthwaite's degrees of freedom."""
+        variance = self.se**2 + other.se**2
+        if not variance > 0:
+            return Estimate(self.value - other.value, variance, 0)
+        df = variance**2 / (self.se**4 / self.df + other.se**4 / other.df)
+        return Estimate(self.value - other.value, math.sqrt(variance), df)
+
+    def interval(self, alpha: float) -> Record:
+        """`ci_low` and `ci_high`. Values that agree to the last digit are no replicates."""
+        if not self.se > 0:
+            return {}
+        low, high = stats.t.interval(1 - alpha, self.df, self.value, self.se)
+        return {"ci_low": float(low), "ci_high": float(high)}
+
+    def columns(self, name: str, alpha: float) -> Record:
+        interval = self.interval(alpha)
+        return {name: self.value} | interval | ({"se": self.se, "df": self.df} if interval else {})
+
+    def p_above(self, bound: float) -> float:
+        """The p-value of a one-sided t test that the true value exceeds `bound`."""
+        return float(stats.t.sf((self.value - bound) / self.se, self.df)) if self.se > 0 else 1.0
+
+    def p_below(self, bound: float) -> float:
+        return self._replace(value=-self.value).p_above(-bound)

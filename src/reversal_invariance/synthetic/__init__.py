@@ -1,0 +1,1 @@
+"""Sources whose entropy rate and time-reversal divergence are known."""

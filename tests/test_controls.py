@@ -1,0 +1,57 @@
+"""The default study's controls, trained at their real settings."""
+
+import math
+
+import pytest
+
+from reversal_invariance.analysis import losses
+from reversal_invariance.analysis.gaps import judge
+from reversal_invariance.study.design import Study
+from reversal_invariance.study.schema import resolve
+from reversal_invariance.synthetic.kinds import build_process, describe, generate
+from reversal_invariance.tokenization.alignment import align
+from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.tokenization.pairings import symbol_pair
+from reversal_invariance.tokenization.windows import read_windows, write_windows
+from reversal_invariance.training.pair import train_pair
+from reversal_invariance.training.run import Setting
+from samples import ROOT
+
+STUDY = Study(resolve({"training": {"device": "cpu"}}, ROOT / "config"))
+
+
+def train_control(name, folder):
+    (cell,) = (cell for cell in STUDY.seeds if cell.corpus == name)
+    source = build_process(STUDY.sources[name].synthetic)
+    texts = [row["text"] for row in generate(source, 1_000_000, seed=0)]
+    pair = symbol_pair(describe(source)["alphabet"])
+    parts = {"test": texts[:100], "validation": texts[100:110], "train": texts[110:]}
+    splits = {s: [w for t in part for w in pack(pair, [t], cell.context)] for s, part in parts.items()}
+    manifest = folder / "manifest.json"
+    write_windows(manifest, splits, cell.context, align(pair, texts).permutation, pair.widths)
+    windows = read_windows(manifest)
+    settings = (Setting(windows, *STUDY.schedule(name), seed) for seed in STUDY.seeds[cell])
+    pairs = [[run for _, run in train_pair(STUDY.architecture(cell), s, name)] for s in settings]
+    gaps = [100 * (r["bits_per_byte"] / f["bits_per_byte"] - 1) for f, r in pairs]
+    sums = losses.finished_sums(pairs)
+    floors = list(losses.floors(sums, source, windows.sample("test", "forward", 8192), 0.05))
+    return judge([gaps], STUDY.statistics)[0], floors, sums
+
+
+@pytest.mark.parametrize(
+    "name, verdict", [("control-linear", "forward easier"), ("control-linear-mirror", "reversed easier")]
+)
+def test_the_linear_language_is_easier_the_way_it_was_built(tmp_path, name, verdict):
+    gap, floors, _ = train_control(name, tmp_path)
+    assert gap["verdict"] == verdict
+    # The hard direction guesses one symbol more in each record: nine of sixteen, not eight.
+    expected = [8 / 16 * math.log(5), 9 / 16 * math.log(5)]
+    assert sorted(row["nats"] for row in floors) == pytest.approx(expected, rel=0.01)
+
+
+def test_the_ring_has_a_direction_but_no_gap(tmp_path):
+    gap, floors, sums = train_control("control-ring", tmp_path)
+    assert gap["verdict"] == "equivalent"
+    assert all(0 < row["excess"] < 0.005 for row in floors)
+    recovered = losses.likelihood_ratio(sums[0], 0.05)["nats"]
+    assert recovered == pytest.approx(0.4 * math.log(3), rel=0.05)
