@@ -1,5 +1,7 @@
 """Error rates, by simulating studies whose truth is known."""
 
+import gc
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -17,6 +19,14 @@ SETTINGS = Statistics(margin_pct=0.25, alpha=0.05)
 STUDIES = 1000
 # 5%, and three standard errors of the simulation.
 LIMIT = 0.05 + 3 * (0.05 * 0.95 / STUDIES) ** 0.5
+
+
+@pytest.fixture(autouse=True)
+def quick_collections():
+    """statsmodels collects garbage on every call, which is slow with torch loaded."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 def share_of_studies(verdicts, gap, sd, cells, seeds):

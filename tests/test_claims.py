@@ -1,9 +1,6 @@
 import pytest
 
-from reversal_invariance.analysis.claims.register import claim_table
 from reversal_invariance.analysis.summary import summary_html
-from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.layout import TABLES
 from reversal_invariance.model.settings import POSITIONS
 from samples import tables_with, verdicts
 
@@ -47,21 +44,28 @@ def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
 
 
 @pytest.mark.parametrize(
-    "pairing, cell, beyond, verdict",
+    "pairing, cell, beyond, over_text, band, verdict",
     [
-        ("exact", "equivalent", False, "holds"),
-        ("exact", "inconclusive", False, "inconclusive"),
-        ("exact", "reversed easier", False, "inconclusive"),
-        ("exact", "reversed easier", True, "fails"),
-        ("standard", "reversed easier", True, "holds"),
+        ("exact", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "holds"),
+        ("exact", "equivalent", False, (-0.1, 0.3), (-0.1, 0.1), "inconclusive"),
+        ("exact", "equivalent", False, (-0.1, 0.1), (-0.1, 0.3), "inconclusive"),
+        ("exact", "inconclusive", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
+        ("exact", "reversed easier", False, (-2, -1), (-2, -1), "inconclusive"),
+        ("exact", "reversed easier", True, (-2, 0), (-2, -1), "inconclusive"),
+        ("exact", "reversed easier", True, (-2, -1), (-2, -1), "fails"),
+        ("standard", "reversed easier", True, (-2, -1), (-2, -1), "inconclusive"),
     ],
 )
-def test_learning_curves_follow_the_cells_that_obey_eq_3(pairing, cell, beyond, verdict):
-    gaps = [
-        {"pairing": "exact", "verdict": "equivalent", "beyond_margin": False},
-        {"pairing": pairing, "verdict": cell, "beyond_margin": beyond},
-    ]
-    assert verdicts(gaps=gaps)["learning-curves"] == verdict
+def test_learning_curves(pairing, cell, beyond, over_text, band, verdict):
+    key = {"corpus": "c", "pairing": pairing, "size": "s", "positions": "none", "context": 8}
+    found = verdicts(
+        gaps=[key | {"verdict": cell, "beyond_margin": beyond}],
+        window_gaps=[
+            key | {"first": 1, "last": 8, "ci_low": over_text[0], "ci_high": over_text[1]}
+        ],
+        bands=[key | {"ci_low": band[0], "ci_high": band[1]}],
+    )
+    assert found["learning-curves"] == verdict
 
 
 def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():
@@ -82,13 +86,6 @@ def test_landscapes_follow_the_causal_reading(causal, verdict):
         for scheme in POSITIONS
     ]
     assert verdicts(landscapes=rows)["landscapes"] == verdict
-
-
-def test_curves_that_part_on_the_way_do_not_count_as_the_same():
-    cell = {"corpus": "c", "pairing": "exact", "size": "s", "positions": "none", "context": 8}
-    gaps = [cell | {"verdict": "equivalent", "beyond_margin": False}]
-    bands = [cell | {"ci_low": 1.0, "ci_high": 2.0}]
-    assert verdicts(gaps=gaps, bands=bands)["learning-curves"] == "inconclusive"
 
 
 def test_a_synthetic_gap_does_not_speak_for_text():

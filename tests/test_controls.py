@@ -26,7 +26,9 @@ def train_control(name, folder):
     texts = [row["text"] for row in generate(source, 1_000_000, seed=0)]
     pair = symbol_pair(describe(source)["alphabet"])
     parts = {"test": texts[:100], "validation": texts[100:110], "train": texts[110:]}
-    splits = {s: [w for t in part for w in pack(pair, [t], cell.context)] for s, part in parts.items()}
+    splits = {
+        s: [w for t in part for w in pack(pair, [t], cell.context)] for s, part in parts.items()
+    }
     manifest = folder / "manifest.json"
     write_windows(manifest, splits, cell.context, align(pair, texts).permutation, pair.widths)
     windows = read_windows(manifest)
@@ -39,7 +41,8 @@ def train_control(name, folder):
 
 
 @pytest.mark.parametrize(
-    "name, verdict", [("control-linear", "forward easier"), ("control-linear-mirror", "reversed easier")]
+    "name, verdict",
+    [("control-linear", "forward easier"), ("control-linear-mirror", "reversed easier")],
 )
 def test_the_linear_language_is_easier_the_way_it_was_built(tmp_path, name, verdict):
     gap, floors, _ = train_control(name, tmp_path)

@@ -72,7 +72,10 @@ def test_a_pairing_is_compared_with_the_exact_one_seed_by_seed():
 def test_a_missing_or_diverged_run_is_counted():
     runs = [CELL | {"seed": s, "direction": "forward", "bits_per_byte": 1.0} for s in range(5)]
     losses = [1.01, 1.011, 1.012, None]
-    runs += [CELL | {"seed": s, "direction": "reversed", "bits_per_byte": v} for s, v in enumerate(losses)]
+    runs += [
+        CELL | {"seed": s, "direction": "reversed", "bits_per_byte": v}
+        for s, v in enumerate(losses)
+    ]
     (row,) = gap_table(table_of("runs", runs), SETTINGS).to_dicts()
     assert (row["seeds"], row["seeds_lost"], row["verdict"]) == (3, 2, "inconclusive")
 

@@ -53,7 +53,9 @@ def test_simulated_rates_match_the_limit_of_exact_blocks(hidden):
     h = hidden.block_entropy(11) - hidden.block_entropy(10)
     a = hidden.block_divergence(11) - hidden.block_divergence(10)
     assert (hidden.entropy_rate, hidden.divergence) == pytest.approx((h, a), abs=tolerance)
-    assert hidden.block_divergence(16) == pytest.approx(hidden.block_divergence(11) + 5 * a, rel=0.05)
+    assert hidden.block_divergence(16) == pytest.approx(
+        hidden.block_divergence(11) + 5 * a, rel=0.05
+    )
 
 
 def test_the_ring_has_its_closed_form():

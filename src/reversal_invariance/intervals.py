@@ -19,7 +19,8 @@ class Estimate(NamedTuple):
     def of_mean(cls, replicates: ArrayLike) -> "Estimate":
         """One replicate leaves the error unknown."""
         values = np.asarray(replicates, dtype=float)
-        se = float(stats.sem(values)) if len(values) > 1 else math.nan
+        se = float(values.std(ddof=1)) / len(values) ** 0.5 if len(values) > 1 else math.nan
+        se = 0.0 if len(values) > 1 and values.min() == values.max() else se
         return cls(float(values.mean()), se, len(values) - 1)
 
     @classmethod
@@ -43,8 +44,8 @@ class Estimate(NamedTuple):
         """`ci_low` and `ci_high`. Values that agree to the last digit are no replicates."""
         if not self.se > 0:
             return {}
-        low, high = stats.t.interval(1 - alpha, self.df, self.value, self.se)
-        return {"ci_low": float(low), "ci_high": float(high)}
+        half = float(stats.t.isf(alpha / 2, self.df)) * self.se
+        return {"ci_low": self.value - half, "ci_high": self.value + half}
 
     def columns(self, name: str, alpha: float) -> Record:
         interval = self.interval(alpha)

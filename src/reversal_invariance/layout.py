@@ -3,6 +3,7 @@
 CELL = {"corpus": str, "pairing": str, "size": str, "positions": str, "context": int}
 _RUN = CELL | {"seed": int, "direction": str}
 _INTERVAL = {"ci_low": float, "ci_high": float}
+_SEEDS = {"seeds": int, "seeds_lost": int}
 _ESTIMATE = _INTERVAL | {"se": float, "df": float}
 
 TABLES: dict[str, dict[str, type]] = {
@@ -116,11 +117,12 @@ TABLES: dict[str, dict[str, type]] = {
     | _INTERVAL
     | {"verdict": str, "seeds_lost": int, "sd_pct": float},
     "bands": CELL | {"step": int, "seeds": int, "gap_pct": float} | _INTERVAL,
-    "window_gaps": CELL | {"first": int, "last": int, "gap_pct": float} | _INTERVAL,
+    "window_gaps": CELL | {"first": int, "last": int, "gap_pct": float} | _INTERVAL | _SEEDS,
     "floors": CELL
     | {"direction": str, "entropy_rate": float, "divergence": float, "nats": float}
     | _ESTIMATE
-    | {"excess": float, "excess_se": float, "excess_df": float},
+    | {"excess": float, "excess_se": float, "excess_df": float}
+    | _SEEDS,
     "entropy": {
         "corpus": str,
         "unit": str,
@@ -129,13 +131,16 @@ TABLES: dict[str, dict[str, type]] = {
         "block": float,
         "conditional": float,
         "optimum": float,
+        "seen_once": float,
+        "reliable": bool,
         "truth": float,
     },
     "divergence": {"corpus": str, "unit": str, "estimator": str, "order": int, "nats": float}
     | _INTERVAL
     | {"truth": float, "reliable": bool, "unseen_mass": float, "uncorrected": float}
     | _ESTIMATE
-    | CELL,
+    | CELL
+    | _SEEDS,
     "patterns": {
         "corpus": str,
         "unit": str,

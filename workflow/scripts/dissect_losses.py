@@ -30,7 +30,11 @@ def main(
         "order": context,
         "truth": true_divergence(process, "likelihood-ratio", context),
     }
-    tables = {"divergence": [ratio]}
+    seeds = len(sums[0]["nats"]) if sums else 0
+    labels |= {"seeds": seeds, "seeds_lost": len(metrics) - seeds}
+    # A cell in which every pair was lost keeps a row in each table.
+    tables = {"divergence": [ratio], "window_gaps": [{"first": 1, "last": context}]}
+    tables["floors"] = [{}] if process else []
     if sums:
         ratio |= losses.likelihood_ratio(sums[0], alpha)
         tables["window_gaps"] = list(losses.window_gaps(sums[0], sums[1], context, alpha))

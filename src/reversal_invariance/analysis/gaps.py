@@ -48,18 +48,20 @@ def _weigh(gaps: Sequence[float | None], statistics: Statistics) -> _Evidence:
         "margin_pct": margin,
         "gap_pct": values.mean() if len(values) else None,
     }
-    interval = Estimate.of_mean(values).interval(statistics.alpha)
+    interval = Estimate.of_mean(values).interval(statistics.alpha) if len(values) else {}
     if not interval:
         return _Evidence(columns)
     columns |= interval | {"sd_pct": values.std(ddof=1)}
     # The seeds that survive a divergence are not a random sample.
     if len(values) < MIN_SEEDS or columns["seeds_lost"]:
         return _Evidence(columns)
-    above = stats.ttest_1samp(values, -margin, alternative="greater").pvalue
-    below = stats.ttest_1samp(values, margin, alternative="less").pvalue
-    within = max(above, below)
-    # Doubled, since the gap may leave the margin on either side.
-    return _Evidence(columns, stats.ttest_1samp(values, 0).pvalue, within, min(1, 2 * (1 - within)))
+    # The tests are symmetric, so turn the mean upwards and ask how far up it is shown to be.
+    upwards = values[:, None] * (1 if values.mean() >= 0 else -1)
+    test = stats.ttest_1samp(upwards, [[0, margin]], alternative="greater")
+    above_zero, above_margin = test.pvalue
+    # Of the two one-sided tests of equivalence, the one at the nearer margin decides. The others
+    # are doubled, since the gap could have had either sign.
+    return _Evidence(columns, 2 * above_zero, 1 - above_margin, min(1, 2 * above_margin))
 
 
 def judge(cells: Sequence[Sequence[float | None]], statistics: Statistics) -> list[Record]:

@@ -31,10 +31,21 @@ def entropy(tables: Tables) -> Plot:
             line = group.filter(direction=direction)
             colour = DIRECTION_COLOURS.get(direction, OTHER_COLOURS[2])
             ax.plot(line["order"], line["conditional"], style, color=colour, label=direction)
+        if len(poor := group.filter(reliable=False)):
+            ax.plot(
+                poor["order"],
+                poor["conditional"],
+                "ko",
+                ms=9,
+                mfc="none",
+                label="counts too sparse",
+            )
         ax.set(title=group["panel"][0], xlabel="Order k", ylabel="Conditional entropy, nats")
         ax.set_xticks(group["order"].unique())
     shared_legend(figure)
-    return Plot(figure, table.select("corpus", "unit", "direction", "order", "conditional"))
+    return Plot(
+        figure, table.select("corpus", "unit", "direction", "order", "conditional", "reliable")
+    )
 
 
 def divergence(tables: Tables) -> Plot:
@@ -52,9 +63,9 @@ def divergence(tables: Tables) -> Plot:
                 ax, x, line, "nats", colour, marker, name.replace("-shuf", ", shuf")
             )
             if len(poor := line.with_columns(x=x).filter(reliable=False)):
-                ax.plot(poor["x"], poor["nats"], "kx", markersize=8, label="unreliable")
+                ax.plot(poor["x"], poor["nats"], "ko", ms=8, mfc="none", label="counts too sparse")
         orders = group["order"].unique().sort()
-        ax.set(title=group["panel"][0], xlabel="Order k", ylabel="Divergence, nats per symbol")
+        ax.set(title=group["panel"][0], xlabel="Order k", ylabel="Divergence, nats")
         ax.set(xticks=orders, xlim=(orders[0] - 0.5, orders[-1] + 0.5))
     shared_legend(figure, columns=5)
     kept = ("corpus", "unit", "estimator", "order", "nats", "ci_low", "ci_high", "reliable")

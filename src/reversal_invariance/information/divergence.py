@@ -5,18 +5,22 @@ D_k is the KL divergence between k-grams and their reversals.
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import rel_entr
 
-from reversal_invariance.information.kgrams import Counts, Keys, KGrams
+from reversal_invariance.information.kgrams import Keys, KGrams, in_chunks
 from reversal_invariance.intervals import Estimate
 from reversal_invariance.storage import Record
 
 # The count that stands in for a reversal that was never seen.
 _UNSEEN = 0.5
+_ONE_WAY_COUNT = 20
 _PATTERNS = 200
+
+Counts = NDArray[Any]
 
 
 class Divergences(NamedTuple):
@@ -27,6 +31,7 @@ class Divergences(NamedTuple):
     held_out: Counts  # the variational bound on each fold
     unseen_mass: float
     unseen_nats: float  # the part of `plain` that rests on _UNSEEN
+    one_way: bool  # some k-gram is so common that its reversal cannot be absent by chance
 
 
 def _find(keys: Keys, wanted: Keys) -> Keys:
@@ -36,7 +41,8 @@ def _find(keys: Keys, wanted: Keys) -> Keys:
 
 
 def _terms(counts: Counts, mirrored: Counts) -> Counts:
-    return np.asarray(rel_entr(counts, np.maximum(mirrored, _UNSEEN)) / counts.sum())
+    """Their sum, divided by the number of k-grams, is D_k."""
+    return np.asarray(rel_entr(counts, np.maximum(mirrored, _UNSEEN), dtype=np.float64))
 
 
 def _held_out_bound(counts: Counts, mirrored: Counts, held_out: Counts) -> float:
@@ -46,42 +52,61 @@ def _held_out_bound(counts: Counts, mirrored: Counts, held_out: Counts) -> float
     objective of Kim et al., "Learning Entropy Production via Neural Networks" (2020). The limit on
     S keeps the mean of exp(−S) from resting on events too rare for a fold to show.
     """
-    limit = np.log(held_out.sum()) / 2
+    limit = max(1, np.log(held_out.sum() / 10))
     score = np.log((counts + _UNSEEN) / (mirrored + _UNSEEN)).clip(-limit, limit)
     return float(np.average(score - np.exp(-score), weights=held_out)) + 1
 
 
-def _with_reversals(grams: KGrams) -> tuple[Keys, Counts, Keys]:
-    """Keys, their counts with a zero at the end, and where to find each one's reversal."""
-    keys, counts = grams.within_documents()
-    partners = _find(keys, grams.reversal_of(keys)) if len(keys) else keys
-    return keys, np.append(counts, 0.0), np.append(partners, len(keys))
+def _with_reversals(grams: KGrams) -> tuple[Counts, Keys]:
+    """The counts with a zero at the end, and where among them to find each one's reversal."""
+    keys, counts = grams.within_documents
+    partners = in_chunks(lambda part: _find(keys, grams.reversal_of(part)).astype(np.uint32), keys)
+    return np.append(counts, np.uint32(0)), np.append(partners, np.uint32(len(keys)))
 
 
 def divergences(grams: KGrams) -> Divergences | None:
     """None if some fold has no k-gram inside a document."""
-    keys, counts, partners = _with_reversals(grams)
+    keys = grams.within_documents.keys
     if not len(keys):
         return None
+    counts, partners = _with_reversals(grams)
+    size, unseen = int(counts.sum()), counts[partners == len(keys)]
+
+    def total(among: Keys) -> float:
+        chunks = in_chunks(
+            lambda i: _terms(counts[i], counts[partners[i]]).sum(keepdims=True), among
+        )
+        return float(chunks.sum())
+
+    whole = total(np.arange(len(keys), dtype=np.uint32))
     without_fold, held_out = [], []
     for fold in grams.folds:
         found = _find(keys, fold.keys)
-        positions, own = found[found < len(keys)], fold.counts[found < len(keys)].astype(float)
-        if not 0 < own.sum() < counts.sum():
+        positions, own = found[found < len(keys)], fold.counts[found < len(keys)]
+        if not 0 < own.sum() < size:
             return None
-        rest = counts.copy()
-        rest[positions] -= own
-        mirrored = rest[partners]
-        without_fold.append(_terms(rest, mirrored).sum())
-        held_out.append(_held_out_bound(rest[positions], mirrored[positions], own))
-    terms, unseen = _terms(counts, counts[partners]), partners == len(keys)
+        # Taking the fold out changes only its own k-grams' terms, and those of their reversals.
+        changed = np.zeros(len(counts), dtype=bool)
+        changed[positions] = changed[partners[positions]] = True
+        touched = np.flatnonzero(changed)
+        before = total(touched)
+        counts[positions] -= own
+        without_fold.append((whole - before + total(touched)) / (size - int(own.sum())))
+        held_out.append(_held_out_bound(counts[positions], counts[partners[positions]], own))
+        counts[positions] += own
+    values, repeats = np.unique(unseen, return_counts=True)
     return Divergences(
-        float(terms.sum()),
+        whole / size,
         np.array(without_fold),
         np.array(held_out),
-        float(counts[unseen].sum() / counts.sum()),
-        float(terms[unseen].sum()),
+        int(unseen.sum()) / size,
+        float(repeats @ _terms(values, np.zeros(1))) / size,
+        bool(unseen.max() > _ONE_WAY_COUNT),
     )
+
+
+def _negligible(error: float, estimate: float) -> bool:
+    return error <= max(0.05 * estimate, 0.005)
 
 
 def plug_in(found: Divergences, shorter: Divergences, alpha: float) -> Record:
@@ -95,21 +120,27 @@ def plug_in(found: Divergences, shorter: Divergences, alpha: float) -> Record:
     return Estimate.of_mean(pseudo_values).columns("nats", alpha) | {
         "uncorrected": plain,
         "unseen_mass": found.unseen_mass,
-        "reliable": found.unseen_nats <= max(0.05 * plain, 0.005),
+        "reliable": _negligible(found.unseen_nats, plain) and not found.one_way,
     }
 
 
 def variational(found: Divergences, order: int, alpha: float) -> Record:
-    """A lower bound on D_k / (k − 1), which is A for a first-order Markov source."""
-    return Estimate.of_mean(found.held_out / (order - 1)).columns("nats", alpha)
+    """A lower bound on D_k / (k − 1), which is A for a first-order Markov source.
+
+    Sparse counts push the bound down and the plain estimate up, so where they meet it is tight.
+    """
+    bound, plain = Estimate.of_mean(found.held_out / (order - 1)), found.plain / (order - 1)
+    tight = _negligible(plain - bound.value, plain) and not found.one_way
+    return bound.columns("nats", alpha) | {"reliable": tight, "unseen_mass": found.unseen_mass}
 
 
 def leading_patterns(pairs: KGrams, names: Sequence[str]) -> Iterator[Record]:
     """The pairs of symbols that add most to D_2, each together with its reversal."""
-    keys, counts, partners = _with_reversals(pairs)
+    keys = pairs.within_documents.keys
     if not len(keys):
         return
-    terms = _terms(counts, counts[partners])
+    counts, partners = _with_reversals(pairs)
+    terms = _terms(counts, counts[partners]) / counts.sum()
     nats = np.where(counts > counts[partners], terms + terms[partners], 0)
     for index in np.argsort(-nats, kind="stable")[: min(_PATTERNS, np.count_nonzero(nats))]:
         symbols = (names[symbol] for symbol in divmod(keys[index], pairs.base))

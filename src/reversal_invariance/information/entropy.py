@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from scipy import stats
-
-from reversal_invariance.information.kgrams import KGrams
+from reversal_invariance.information.kgrams import KGrams, entropy_of
 from reversal_invariance.storage import Record
+
+# Counts understate entropy once more than this share of the k-grams is seen only once.
+_SPARSE = 0.01
 
 
 class Entropies(NamedTuple):
@@ -14,12 +15,14 @@ class Entropies(NamedTuple):
 
     inside: float | None
     whole: float
+    seen_once: float = 0.0
 
 
 def entropies(grams: KGrams) -> Entropies:
-    counts = grams.within_documents().counts
-    inside = float(stats.entropy(counts)) if len(counts) else None
-    return Entropies(inside, float(stats.entropy(grams.total.counts)))
+    counts = grams.within_documents.counts
+    inside = entropy_of(counts) if len(counts) else None
+    seen_once = float((counts == 1).sum() / max(1, counts.sum()))
+    return Entropies(inside, grams.entropy, seen_once)
 
 
 def entropy_rows(by_order: Mapping[int, Entropies]) -> Iterator[Record]:
@@ -33,5 +36,7 @@ def entropy_rows(by_order: Mapping[int, Entropies]) -> Iterator[Record]:
                 "block": found.inside,
                 "conditional": found.inside - shorter.inside,
                 "optimum": found.whole - shorter.whole,
+                "seen_once": found.seen_once,
+                "reliable": found.seen_once <= _SPARSE,
             }
         shorter = found

@@ -1,11 +1,12 @@
 """Counts of k-grams, kept by stretch of text so that estimates can have intervals."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import entr
 
 from reversal_invariance.information.symbols import END, Stream
 
@@ -13,7 +14,6 @@ FOLDS = 10
 _CHUNK = 4_000_000
 
 Keys = NDArray[np.int64]
-Counts = NDArray[np.float64]
 
 
 class Tally(NamedTuple):
@@ -23,19 +23,29 @@ class Tally(NamedTuple):
     counts: NDArray[np.uint32]
 
 
+def _firsts(keys: Keys) -> NDArray[np.bool_]:
+    """Marks the first of each run of equal keys."""
+    return np.append(True, keys[1:] != keys[:-1])
+
+
 def _summed(keys: Keys, counts: NDArray[np.uint32]) -> Tally:
-    """Add up the counts of equal keys, which must be neighbours."""
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    firsts = np.flatnonzero(_firsts(keys))
     return Tally(keys[firsts], np.add.reduceat(counts, firsts, dtype=np.uint32))
 
 
 def _merged(tallies: Sequence[Tally]) -> Tally:
-    total = tallies[0]
-    for tally in tallies[1:]:
-        keys, counts = np.append(total.keys, tally.keys), np.append(total.counts, tally.counts)
-        order = np.argsort(keys, kind="stable")
-        total = _summed(keys[order], counts[order])
-    return total
+    keys = np.concatenate([tally.keys for tally in tallies])
+    keys.sort()
+    keys = keys[_firsts(keys)]
+    counts = np.zeros(len(keys), dtype=np.uint32)
+    for tally in tallies:
+        counts[np.searchsorted(keys, tally.keys)] += tally.counts
+    return Tally(keys, counts)
+
+
+def in_chunks(function: Callable[[Keys], NDArray[Any]], values: Keys) -> NDArray[Any]:
+    """Keeps temporaries small, since shuffled text has tens of millions of distinct k-grams."""
+    return np.concatenate([function(part) for part in np.array_split(values, 64)])
 
 
 def _count(stream: Stream, start: int, end: int, order: int) -> Tally:
@@ -48,12 +58,20 @@ def _count(stream: Stream, start: int, end: int, order: int) -> Tally:
     return Tally(found, counts.astype(np.uint32))
 
 
+def entropy_of(counts: NDArray[np.uint32]) -> float:
+    values, repeats = np.unique(counts, return_counts=True)
+    return float(repeats @ entr(values / counts.sum()))
+
+
 class KGrams:
     """The k-grams that start in each tenth of a stream, which is read as a circle."""
 
     def __init__(self, order: int, base: int, folds: list[Tally]) -> None:
         self.order, self.base, self.folds = order, base, folds
-        self.total = _merged(folds)
+        keys, counts = _merged(folds)
+        self.entropy = entropy_of(counts)
+        inside = in_chunks(self._has_no_end, keys)
+        self.within_documents = Tally(keys[inside], counts[inside])
 
     def digits(self, keys: Keys) -> Iterator[Keys]:
         """The symbols of each k-gram, from the last to the first."""
@@ -61,9 +79,8 @@ class KGrams:
             keys, digit = np.divmod(keys, self.base)
             yield digit
 
-    def within_documents(self) -> Tally:
-        inside = np.logical_and.reduce([digit != END for digit in self.digits(self.total.keys)])
-        return Tally(self.total.keys[inside], self.total.counts[inside])
+    def _has_no_end(self, keys: Keys) -> NDArray[np.bool_]:
+        return np.asarray(np.logical_and.reduce([digit != END for digit in self.digits(keys)]))
 
     def reversal_of(self, keys: Keys) -> Keys:
         mirrored = np.zeros_like(keys)

@@ -135,5 +135,7 @@ class HiddenMarkov(Process):
         if length > self.document_length:
             return None
         sample = self.sample(_SIMULATED_DOCUMENTS, np.random.default_rng([2511, 341]))
-        words = sample[:, : self.document_length // length * length].reshape(-1, length)
+        # Short lengths share their words, so that their differences are not mostly noise.
+        stride = max(length, 16)
+        words = sample[:, : self.document_length // stride * stride].reshape(-1, stride)[:, :length]
         return float((self.surprisals(words[:, ::-1]) - self.surprisals(words)).sum(axis=1).mean())

@@ -82,7 +82,7 @@ def irreversibility(tables: Tables, statistics: Statistics) -> Finding:
         pairs, pl.col("estimator").str.starts_with("variational"), truth=0
     )
     controls = controls.drop_nulls("nats")
-    evidence = "; ".join(f"{row['corpus']}: at least {row['nats']:.3f}" for row in bounds)
+    evidence = "; ".join(f"{row['corpus']}: at least {row['ci_low'] or 0:.3f}" for row in bounds)
     evidence = f"Divergence of character pairs, in nats. {evidence}."
     if controls.is_empty():
         return Finding("inconclusive", f"{evidence} There is no reversible control.")
@@ -100,7 +100,11 @@ def irreversibility(tables: Tables, statistics: Statistics) -> Finding:
 def fixed_entropy_floors(tables: Tables) -> pl.DataFrame:
     """Forward losses on the family, whose members differ in A alone."""
     family = tables["corpora"].filter(synthetic="fixed-entropy")["corpus"].to_list()
-    rows = tables["floors"].filter(pl.col("corpus").is_in(family), direction="forward")
+    rows = (
+        tables["floors"]
+        .drop_nulls("nats")
+        .filter(pl.col("corpus").is_in(family), direction="forward")
+    )
     return rows.sort("divergence")
 
 

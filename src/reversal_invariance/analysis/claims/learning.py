@@ -18,8 +18,12 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     gaps = on_text(tables, "gaps").filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
     if gaps.is_empty():
         return Finding("inconclusive", "No cell uses a pairing that guarantees Eq. 3.")
-    counts = Counter(gaps["verdict"])
-    beyond = gaps["beyond_margin"].sum()
+    margin, counts = statistics.margin_pct, Counter(gaps["verdict"])
+    low, high = pl.col("ci_low"), pl.col("ci_high")
+    # The gaps' own intervals are for one sample of test text. These cover that sample too.
+    whole = tables["window_gaps"].filter(pl.col("last") == pl.col("context"), first=1)
+    clear = whole.filter((low > margin) | (high < -margin))
+    beyond = gaps.join(clear, on=list(CELL), how="semi")["beyond_margin"].sum()
     evidence = (
         f"Of {len(gaps)} cells that obey Eq. 3: "
         + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
@@ -29,8 +33,12 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
         evidence += f" Mean gaps run from {min(means):+.2f}% to {max(means):+.2f}%."
     if beyond:
         return Finding("fails", evidence)
-    margin = statistics.margin_pct
-    apart = tables["bands"].filter((pl.col("ci_low") > margin) | (pl.col("ci_high") < -margin))
-    if len(apart.join(gaps, on=list(CELL), how="semi")):
-        return Finding("inconclusive", f"{evidence} A band leaves the margin during training.")
-    return Finding("holds" if counts["equivalent"] == len(gaps) else "inconclusive", evidence)
+    if counts["equivalent"] < len(gaps):
+        return Finding("inconclusive", evidence)
+    inside = ((low > -margin) & (high < margin)).fill_null(False).all()
+    for intervals in (whole, tables["bands"]):
+        rows = gaps.select(list(CELL)).join(intervals, on=list(CELL), how="left")
+        if not rows.select(inside).item():
+            doubt = "But other test text, or earlier steps, are not shown to be within the margin."
+            return Finding("inconclusive", f"{evidence} {doubt}")
+    return Finding("holds", evidence)
