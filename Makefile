@@ -1,9 +1,10 @@
 # make study CONFIG=my.yaml CORES=4 runs a study of your own.
 PYTHON ?= python3
 CORES ?= all
+WINDOWS ?= results/default/windows/sotu/exact/context64/manifest.json
 BIN := .venv/bin
 
-.PHONY: study test lint setup
+.PHONY: study test lint benchmark setup
 
 study: setup
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -17,6 +18,19 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
+
+# The peers need older versions of some of our packages, and slow down importing Lightning,
+# so they get an environment of their own. The allocator settings are those of the workflow.
+benchmark: setup .venv-peers/installed
+	$(BIN)/snakemake $(WINDOWS) --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_MMAP_THRESHOLD_=33554432 PYTHONPATH=src \
+		.venv-peers/bin/python benchmarks/training.py $(WINDOWS) $(OPTIONS)
+
+.venv-peers/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install 'pip>=25.1'
+	.venv-peers/bin/python -m pip install --group peers
+	touch $@
 
 setup: .venv/installed
 

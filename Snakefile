@@ -19,6 +19,7 @@ rule all:
 include: "rules/corpus.smk"
 include: "rules/tokenizers.smk"
 include: "rules/training.smk"
+include: "rules/tuning.smk"
 include: "rules/verification.smk"
 include: "rules/information.smk"
 include: "rules/aggregation.smk"
@@ -47,9 +48,14 @@ rule verify:
 
 rule tables:
     input:
-        [paths.table(name) for name in TABLES],
+        [paths.table(name) for name in STUDY_TABLES],
 
 
 rule figures:
     input:
         rules.plot.output,
+
+
+rule learning_rates:
+    input:
+        paths.table("learning_rates"),

@@ -14,7 +14,7 @@ tokenizer: {vocab_size: 512, training_mb: 4}
 
 convergence:
   vocab_sizes: [512, 2048, 8192]
-  training_mb: [0.125, 0.5, 2, 8]
+  training_mb: [0.25, 1, 4]
 
 sizes:
   tiny: {layers: 1, width: 32, heads: 2}
@@ -51,12 +51,14 @@ controls:
   test_windows: 8192
 
 training:
-  steps: 500
+  steps: 300
   batch_size: 16
   learning_rate_scale: 1
   max_epochs: 20
   device: auto
   threads: 1
+
+learning_rate_factors: [0.25, 0.5, 1, 2, 4]
 
 evaluation: {points: 8, validation_windows: 128, test_windows: 2048}
 

@@ -46,6 +46,8 @@ properties:
         layers: {type: integer, minimum: 1, maximum: 256, description: a whole number from 1 to 256}
         width: {type: integer, minimum: 2, maximum: 16384, description: a whole number from 2 to 16384}
         heads: {$ref: "#/$defs/count"}
+        recipe: {enum: [modern, gpt2]}
+        learning_rate_scale: {$ref: "#/$defs/positive"}
   grid:
     type: object
     additionalProperties: false
@@ -107,6 +109,7 @@ properties:
       max_epochs: {$ref: "#/$defs/positive"}
       device: {enum: [auto, cpu, gpu]}
       threads: {$ref: "#/$defs/count"}
+  learning_rate_factors: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/positive"}}
   evaluation:
     type: object
     additionalProperties: false

@@ -88,7 +88,7 @@ rule judge:
 
 rule plot:
     input:
-        [paths.table(name) for name in TABLES],
+        [paths.table(name) for name in STUDY_TABLES],
     output:
         png=[reported(paths.figure(name, "png"), "Figures") for name in FIGURES],
         others=[paths.figure(name, kind) for name in FIGURES for kind in ("pdf", "csv")],

@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS
 from reversal_invariance.errors import StudyError
-from reversal_invariance.layout import CELL, FIGURES, TABLES, Layout
+from reversal_invariance.layout import CELL, FIGURES, STUDY_TABLES, Layout
 from reversal_invariance.study.design import Cell, Study
 from reversal_invariance.study.digest import files_digest, modules_of
 from reversal_invariance.study.inputs import local_files
@@ -50,6 +50,9 @@ def define_stage_command():
     prefix = (
         f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(ROOT/ 'src'))}; "
         "export RAYON_NUM_THREADS=${OMP_NUM_THREADS:-1} POLARS_MAX_THREADS=${OMP_NUM_THREADS:-1}; "
+        # Otherwise glibc hands memory back after each training step, and faults it in again.
+        "training_stage() { MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_MMAP_THRESHOLD_=33554432 "
+        'stage "$@"; }; '
         f'stage() {{ {python} {shlex.quote(str(SCRIPTS))}/"$1".py "${{@:3}}" 2>&1 | tee "$2" >&2; }}; '
     )
     shell.executable("bash")
@@ -125,6 +128,14 @@ def every_cell(pattern, without=()):
 def every_pair(pattern, cells=study.seeds):
     return [
         pattern.format(**cell._asdict(), seed=seed) for cell in cells for seed in study.seeds[cell]
+    ]
+
+
+def every_trial():
+    return [
+        paths.trial.format(**cell._asdict(), factor=factor)
+        for cell in study.tuning_cells()
+        for factor in config["learning_rate_factors"]
     ]
 
 

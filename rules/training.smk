@@ -16,11 +16,11 @@ rule train_pair:
     params:
         code=code("train"),
         architecture=lambda wildcards: as_json(study.architecture(cell_of(wildcards))),
-        training=lambda wildcards: as_json(study.schedule(wildcards.corpus)[0]),
-        evaluation=lambda wildcards: as_json(study.schedule(wildcards.corpus)[1]),
+        training=lambda wildcards: as_json(study.schedule(cell_of(wildcards))[0]),
+        evaluation=lambda wildcards: as_json(study.schedule(cell_of(wildcards))[1]),
         labels=cell_labels,
     shell:
-        "stage train {log:q} --windows {input.windows:q} --architecture {params.architecture:q}"
+        "training_stage train {log:q} --windows {input.windows:q} --architecture {params.architecture:q}"
         " --training {params.training:q} --evaluation {params.evaluation:q}"
         " --seed {wildcards.seed} --threads {threads} --labels {params.labels:q}"
         " --weights {output.weights:q} --metrics {output.metrics:q}"

@@ -18,7 +18,7 @@ rule check_trained:
         code=code("verify"),
         evaluation=fixed(study.evaluation),
     shell:
-        "stage verify {log:q} --windows {input.windows:q} --weights {input.weights:q}"
+        "training_stage verify {log:q} --windows {input.windows:q} --weights {input.weights:q}"
         " --metrics {input.metrics:q} --evaluation {params.evaluation:q} --checks {output:q}"
 
 

@@ -32,7 +32,7 @@ def train_control(name, folder):
     manifest = folder / "manifest.json"
     write_windows(manifest, splits, cell.context, align(pair, texts).permutation, pair.widths)
     windows = read_windows(manifest)
-    settings = (Setting(windows, *STUDY.schedule(name), seed) for seed in STUDY.seeds[cell])
+    settings = (Setting(windows, *STUDY.schedule(cell), seed) for seed in STUDY.seeds[cell])
     pairs = [[run for _, run in train_pair(STUDY.architecture(cell), s, name)] for s in settings]
     gaps = [100 * (r["bits_per_byte"] / f["bits_per_byte"] - 1) for f, r in pairs]
     sums = losses.finished_sums(pairs)

@@ -15,11 +15,12 @@ IDENTITY = np.arange(3)
 
 
 def bigram_model(after_a, after_b, after_start):
-    """No layers, and one axis for each of a, b and the boundary token."""
-    model = Transformer(Architecture(0, 3, 1, "none", 2), 3).double()
+    """No layers. Each of a, b and the boundary token has its own pair of coordinates."""
+    model = Transformer(Architecture(0, 6, 1, "none", 2), 3).double()
     table = [[p, 1 - p, 1e-300] for p in (after_a, after_b, after_start)]
-    head = torch.tensor(table, dtype=torch.float64).log().T / math.sqrt(3)
-    return model.with_state({"embedding": 1e6 * torch.eye(3, dtype=torch.float64), "head": head})
+    axes = torch.kron(torch.eye(3), torch.tensor([[1, -1]])).double()
+    head = torch.tensor(table, dtype=torch.float64).log().T @ axes / (2 * math.sqrt(3))
+    return model.with_state({"embedding": 1e6 * axes, "head": head})
 
 
 def differences(model):

@@ -46,12 +46,25 @@ def test_a_fresh_model_is_uniform():
     assert bits_per_byte(np.array([math.nan]), 1) is None
 
 
-def test_rotary_is_multiplication_by_a_phase():
-    heads = torch.randn(5, 4, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
-    turned = Rotary(Architecture(1, 4, 1, "rotary", 8)).rotate(heads).numpy()
-    phases = np.exp(1j * np.outer(np.arange(5), [1, 0.01]))
-    expected = (heads[:, :2].numpy() + 1j * heads[:, 2:].numpy()) * phases
-    np.testing.assert_allclose(turned[:, :2] + 1j * turned[:, 2:], expected, atol=1e-14)
+def test_rotary_turns_each_pair_of_q_and_k_at_its_own_rate():
+    qkv = torch.tensor([1, 0, 0, 1], dtype=torch.float64).repeat(1, 5, 3, 1, 1)
+    q, k, v = Rotary(Architecture(1, 4, 1, "rotary", 8)).rotate(qkv)[0, :, :, 0].unbind(1)
+    t = np.arange(5)
+    expected = np.stack([np.cos(t), np.sin(t), -np.sin(t / 100), np.cos(t / 100)], axis=1)
+    assert q.numpy() == pytest.approx(expected) and torch.equal(q, k)
+    assert torch.equal(v, qkv[0, :, 2, 0])
+
+
+def test_the_gradient_of_a_block_matches_finite_differences():
+    model = small("rotary")
+    x = torch.randn(1, 3, 8, dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(lambda x: model.blocks[0](x, model.positions, None), x)
+
+
+def test_the_gpt2_recipe_has_the_published_number_of_parameters():
+    with torch.device("meta"):
+        model = Transformer(Architecture(12, 768, 12, "learned", 1024, True, "gpt2"), 50257)
+    assert sum(weight.numel() for weight in model.parameters()) == 124_439_808
 
 
 def test_alibi_has_the_published_slopes():

@@ -48,10 +48,11 @@ def test_the_optimiser_agrees_with_those_of_torch():
     theirs, start = copy.deepcopy(ours), copy.deepcopy(ours.state_dict())
     block = theirs.blocks[0]
     references = [
-        torch.optim.Muon([block.up.weight, block.down.weight], 0.02, weight_decay=0, momentum=0.9),
+        torch.optim.Muon([block.up.weight, block.down.weight], 0.02, weight_decay=0, momentum=0.85),
         torch.optim.Adam([theirs.embedding], 0.1, betas=(0.8, 0.95), eps=1e-10),
     ]
-    optimiser = MuonAdam(ours, 1)
+    matrices = {"params": ours.blocks.parameters(), "lr": 0.02, "muon": True}
+    optimiser = MuonAdam([matrices, {"params": [ours.embedding], "lr": 0.1}])
     for _ in range(3):
         for mine, other in zip(ours.parameters(), theirs.parameters(), strict=True):
             mine.grad = torch.randn_like(mine)
@@ -91,6 +92,11 @@ def test_every_scheme_learns(windows, positions, device, capsys):
         assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
         assert 0.99 * 30 * 16 * 16 < run["tokens_seen"] <= 30 * 16 * 16
     assert "100% done, 0:00:00 left" in capsys.readouterr().err
+
+
+def test_the_gpt2_recipe_learns(windows):
+    for run in train(windows, shape=replace(SHAPE, positions="learned", tied=True, recipe="gpt2")):
+        assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
 
 
 def test_a_twin_is_near_the_forward_run_without_being_a_copy(windows):

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from tokenizers import Tokenizer
 
-from reversal_invariance.layout import FIGURES, TABLES
+from reversal_invariance.layout import FIGURES, STUDY_TABLES
 from samples import ROOT
 
 CONFIG = {
@@ -84,7 +84,7 @@ def results(project):
 
 
 def test_the_tables_have_the_promised_columns(results):
-    assert {file.stem for file in (results / "tables").iterdir()} == set(TABLES)
+    assert {file.stem for file in (results / "tables").iterdir()} == set(STUDY_TABLES)
     for name, columns in CONTRACT.items():
         table = pl.read_csv(results / f"tables/{name}.csv")
         assert set(columns.split()) <= set(table.columns) and len(table)
@@ -180,3 +180,13 @@ def test_other_units_reverse_and_count_their_exceptions(project, english, tmp_pa
     assert counts["grapheme"] == 1 and counts["token"] > 1
     shared = pl.read_csv(tables / "tokenizers.csv").filter(corpus="token")
     assert shared["pairing", "documents_stable"].rows() == [("shared", 1)]
+
+
+def test_a_rate_sweep_marks_the_best_factor(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "tuned")
+    snakemake(copy, "learning_rates", learning_rate_factors=[1, 1e-5])
+    table = pl.read_csv(copy / "results/letters/tables/learning_rates.csv")
+    assert table["factor", "best"].rows() == [(1, True), (1e-5, False)]
+    curves = pl.read_csv(copy / "results/letters/tables/curves.csv")
+    final = curves.filter(corpus="letters", pairing="exact", seed=0, step=20)["bits_per_byte"]
+    assert table["bits_per_byte"][0] == pytest.approx(final.mean())

@@ -42,6 +42,7 @@ TABLES: dict[str, dict[str, type]] = {
         "status": str,
         "epochs": float,
         "device": str,
+        "recipe": str,
         "reversal": str,
     },
     "curves": _RUN | {"step": int, "tokens_seen": int, "bits_per_byte": float},
@@ -60,6 +61,7 @@ TABLES: dict[str, dict[str, type]] = {
         "beyond_margin": bool,
         "detectable_pct": float,
         "seeds_needed": int,
+        "recipe": str,
         "reversal": str,
     },
     "invariance": {
@@ -149,8 +151,12 @@ TABLES: dict[str, dict[str, type]] = {
         "reversed_count": int,
         "nats": float,
     },
+    "learning_rates": CELL | {"factor": float, "bits_per_byte": float, "best": bool},
     "claims": {"claim": str, "statement": str, "verdict": str, "evidence": str},
 }
+
+# The other tables have a target of their own.
+STUDY_TABLES = [name for name in TABLES if name != "learning_rates"]
 
 FIGURES = (
     "learning-curves",
@@ -188,6 +194,7 @@ class Layout:
         self.stability = f"{root}/tokenizers/{{corpus}}/{{pairing}}/stability.json"
         self.metrics = self._run("metrics.json")
         self.twin = self._run("twin.json")
+        self.trial = f"{root}/tuning/{_CELL_FOLDER}/factor{{factor}}.json"
         self.kgrams = f"{root}/measurements/{{corpus}}/{{unit}}.json"
         self.losses = f"{root}/measurements/{_CELL_FOLDER}.json"
         self.checks = f"{root}/checks/{_CELL_FOLDER}.json"

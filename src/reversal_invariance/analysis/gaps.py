@@ -87,7 +87,7 @@ def _judged(pairs: pl.DataFrame, statistics: Statistics, *keys: str) -> list[Rec
 
 
 def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    rows = _judged(paired_gaps(runs, "reversal"), statistics, "reversal")
+    rows = _judged(paired_gaps(runs, "reversal", "recipe"), statistics, "reversal", "recipe")
     for row in (row for row in rows if "sd_pct" in row):
         # The strictest level that Holm's method can ask of a cell.
         alpha = statistics.alpha / len(rows)

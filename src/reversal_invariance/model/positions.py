@@ -32,9 +32,9 @@ class Positions(nn.Module):
     def add_to(self, embeddings: Tensor, right_aligned: bool) -> Tensor:
         return embeddings
 
-    def rotate(self, heads: Tensor) -> Tensor:
-        """Acts on queries and keys, shaped batch × head × position × coordinate."""
-        return heads
+    def rotate(self, qkv: Tensor) -> Tensor:
+        """Acts on queries, keys and values, shaped batch × position × 3 × head × coordinate."""
+        return qkv
 
     def bias(self, length: int) -> Tensor | None:
         """Added to attention scores, shaped head × query × key."""
@@ -64,7 +64,8 @@ class _Absolute(Positions):
 class Learned(_Absolute):
     def __init__(self, shape: Architecture) -> None:
         super().__init__(shape)
-        self.table = nn.Parameter(0.1 * torch.randn(shape.context, shape.width))
+        std = 0.02 if shape.recipe == "gpt2" else 0.1
+        self.table = nn.Parameter(std * torch.randn(shape.context, shape.width))
 
 
 class Sinusoidal(_Absolute):
@@ -75,27 +76,30 @@ class Sinusoidal(_Absolute):
 
 
 class Rotary(Positions):
-    """Turns coordinates i and i + half of each head as one pair."""
+    """Turns neighbouring coordinates as one complex number."""
 
-    cos: Tensor
-    sin: Tensor
+    turns: Tensor
 
     def __init__(self, shape: Architecture) -> None:
         super().__init__(shape)
-        angles = _angles(shape.context, shape.head_width)
-        self.register_buffer("cos", angles.cos().repeat(1, 2), persistent=False)
-        self.register_buffer("sin", torch.cat([-angles.sin(), angles.sin()], 1), persistent=False)
+        # Values turn by an angle of zero, so that one multiplication serves all three.
+        turned = torch.tensor([1, 1, 0])[:, None, None].expand(3, shape.heads, 1)
+        angles = _angles(shape.context, shape.head_width)[:, None, None] * turned
+        turns = torch.stack([angles.cos(), angles.sin()], dim=-1)
+        self.register_buffer("turns", turns, persistent=False)
 
-    def rotate(self, heads: Tensor) -> Tensor:
-        length, width = heads.shape[-2:]
-        cos, sin = self.cos[:length].to(heads.dtype), self.sin[:length].to(heads.dtype)
-        return heads * cos + heads.roll(width // 2, dims=-1) * sin
+    def rotate(self, qkv: Tensor) -> Tensor:
+        # There is no complex bfloat16.
+        precision = torch.promote_types(qkv.dtype, torch.float32)
+        pairs = torch.view_as_complex(qkv.to(precision).unflatten(-1, (-1, 2)))
+        turns = torch.view_as_complex(self.turns[: qkv.shape[1]].to(precision))
+        return torch.view_as_real(pairs * turns).flatten(-2).to(qkv.dtype)
 
     def mirror(self, state: State) -> State:
         """Mirroring negates every angle. Reflecting each pair of Q and K negates it back."""
-        changed = {name: state[name].clone() for name in state if name.endswith("qkv.weight")}
-        for weight in changed.values():
-            weight.view(3, self.shape.heads, 2, -1)[:2, :, 1] *= -1
+        changed = {name: state[name].clone() for name in state if ".qkv." in name}
+        for tensor in changed.values():
+            tensor[1 : 2 * self.shape.width : 2] *= -1
         return changed
 
 

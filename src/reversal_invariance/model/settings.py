@@ -13,6 +13,7 @@ class Architecture:
     positions: str
     context: int
     tied: bool = False
+    recipe: str = "modern"
 
     @property
     def head_width(self) -> int:

@@ -6,7 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from reversal_invariance.model.positions import SCHEMES, Positions, State
+from reversal_invariance.model.blocks import GPT2_STD, Block, layer_norm
+from reversal_invariance.model.positions import SCHEMES, State
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.tokenization.windows import PADDING
 
@@ -19,31 +20,6 @@ class Reading(Enum):
     MIRRORED_AS_WRITTEN = "looks right, and starts at the first position"
 
 
-def _norm(x: Tensor) -> Tensor:
-    return F.rms_norm(x, x.shape[-1:], eps=1e-6)
-
-
-class _Block(nn.Module):
-    def __init__(self, shape: Architecture) -> None:
-        super().__init__()
-        self.heads = shape.heads
-        self.qkv = nn.Linear(shape.width, 3 * shape.width, bias=False)
-        self.out = nn.Linear(shape.width, shape.width, bias=False)
-        self.up = nn.Linear(shape.width, 4 * shape.width, bias=False)
-        self.down = nn.Linear(4 * shape.width, shape.width, bias=False)
-        nn.init.zeros_(self.out.weight)
-        nn.init.zeros_(self.down.weight)
-
-    def forward(self, x: Tensor, positions: Positions, mask: Tensor | None) -> Tensor:
-        q, k, v = self.qkv(_norm(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = F.scaled_dot_product_attention(
-            positions.rotate(q), positions.rotate(k), v, attn_mask=mask, is_causal=mask is None
-        )
-        x = x + self.out(attended.transpose(1, 2).flatten(2))
-        hidden = F.relu(self.up(_norm(x)))
-        return x + self.down(hidden * hidden)
-
-
 class Transformer(nn.Module):
     """`vocab_size` counts the boundary token, which is the last id."""
 
@@ -51,8 +27,10 @@ class Transformer(nn.Module):
         super().__init__()
         self.shape = shape
         self.vocab_size = vocab_size
-        self.embedding = nn.Parameter(torch.randn(vocab_size, shape.width))
-        self.blocks = nn.ModuleList(_Block(shape) for _ in range(shape.layers))
+        std = GPT2_STD if shape.recipe == "gpt2" else 0.3
+        self.embedding = nn.Parameter(std * torch.randn(vocab_size, shape.width))
+        self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
+        self.norm = layer_norm(shape)
         self.head = None if shape.tied else nn.Parameter(torch.zeros(vocab_size, shape.width))
         # Last, so that a seed gives every scheme the same weights elsewhere.
         self.positions = SCHEMES[shape.positions](shape)
@@ -71,7 +49,7 @@ class Transformer(nn.Module):
         mask = self._mask(x, reading)
         for block in self.blocks:
             x = block(x, self.positions, mask)
-        return F.linear(_norm(x), self.embedding if self.head is None else self.head)
+        return F.linear(self.norm(x), self.embedding if self.head is None else self.head)
 
     def nll(self, tokens: Tensor, reading: Reading = Reading.CAUSAL) -> Tensor:
         """The terms of Eq. 1, negated: nats for each token, and zero for padding.

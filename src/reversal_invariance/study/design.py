@@ -139,16 +139,30 @@ class Study:
         kgrams = self.config["kgrams"]
         return Counting(kgrams["max_mb"], kgrams["orders"][unit], self.statistics.alpha)
 
-    def schedule(self, corpus: str) -> tuple[Training, Evaluation]:
+    def schedule(self, cell: Cell) -> tuple[Training, Evaluation]:
         """Controls have a budget of their own, so that they work whatever the study's is."""
-        if corpus not in self.controls:
-            return self.training, self.evaluation
+        scale = self.config["sizes"][cell.size].get("learning_rate_scale", 1)
+        training = replace(
+            self.training, learning_rate_scale=scale * self.training.learning_rate_scale
+        )
+        if cell.corpus not in self.controls:
+            return training, self.evaluation
         own = self.config["controls"]
         return (
-            replace(self.training, steps=own["steps"], batch_size=own["batch_size"]),
+            replace(training, steps=own["steps"], batch_size=own["batch_size"]),
             replace(self.evaluation, test_windows=own["test_windows"]),
         )
 
     def architecture(self, cell: Cell) -> Architecture:
         size = self.config["sizes"][cell.size]
-        return Architecture(**size, positions=cell.positions, context=cell.context)
+        recipe = size.get("recipe", "modern")
+        shape = (size["layers"], size["width"], size["heads"], cell.positions, cell.context)
+        return Architecture(*shape, tied=recipe == "gpt2", recipe=recipe)
+
+    def tuning_cells(self) -> list[Cell]:
+        """The first cell of each corpus and size."""
+        firsts: dict[tuple[str, str], Cell] = {}
+        for cell in self.seeds:
+            if cell.corpus not in self.controls:
+                firsts.setdefault((cell.corpus, cell.size), cell)
+        return list(firsts.values())

@@ -10,7 +10,7 @@ from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.windows import PADDING
-from reversal_invariance.training.optimiser import MuonAdam, linear_decay
+from reversal_invariance.training.recipes import RECIPES
 from reversal_invariance.training.settings import Training
 
 
@@ -52,6 +52,14 @@ class LanguageModel(pl.LightningModule):
         self._on_step(self._latest)
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        optimiser = MuonAdam(self.model, self._settings.learning_rate_scale)
-        schedule = linear_decay(optimiser, self._settings.steps)
-        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+        recipe, settings = RECIPES[self.model.shape.recipe], self._settings
+        schedule = recipe.schedule(self.model, settings.learning_rate_scale, settings.steps)
+        return {
+            "optimizer": schedule.optimizer,
+            "lr_scheduler": {"scheduler": schedule, "interval": "step"},
+        }
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        # Lightning's own clipping refuses a fused optimiser under mixed precision.
+        if limit := RECIPES[self.model.shape.recipe].max_gradient_norm:
+            torch.nn.utils.clip_grad_norm_(self.parameters(), limit)

@@ -8,11 +8,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from reversal_invariance.model.transformer import Transformer
-
-_MATRIX_RATE, _TABLE_RATE, _HEAD_RATE = 0.02, 0.1, 0.008
-_MOMENTUM = 0.9
-_DECAY_SHARE = 0.7
+_MOMENTUM = 0.85
 # The quintic of Jordan et al., "Muon: An optimizer for hidden layers in neural networks" (2024).
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 
@@ -30,14 +26,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class MuonAdam(torch.optim.Optimizer):
     """torch's own Muon works in bfloat16, which is slow on most CPUs and too coarse to verify."""
 
-    def __init__(self, model: Transformer, scale: float) -> None:
-        tables = [model.embedding, *model.positions.parameters()]
-        groups: list[dict[str, Any]] = [
-            {"params": list(model.blocks.parameters()), "lr": scale * _MATRIX_RATE, "muon": True},
-            {"params": tables, "lr": scale * _TABLE_RATE},
-        ]
-        if model.head is not None:
-            groups.append({"params": [model.head], "lr": scale * _HEAD_RATE})
+    def __init__(self, groups: list[dict[str, Any]]) -> None:
         super().__init__(groups, {"muon": False})
 
     def _memory(self, weight: Tensor, name: str) -> Tensor:
@@ -83,10 +72,3 @@ class MuonAdam(torch.optim.Optimizer):
             for group in self.param_groups:
                 (self._muon if group["muon"] else self._adam)(group["params"], group["lr"])
         return loss
-
-
-def linear_decay(optimiser: MuonAdam, steps: int) -> torch.optim.lr_scheduler.LambdaLR:
-    """A constant rate, then a straight line to zero over the last 70% of the steps."""
-    return torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(1.0, (1 - step / steps) / _DECAY_SHARE)
-    )

@@ -35,13 +35,13 @@ class Setting(NamedTuple):
     seed: int
 
 
-def _device(wanted: str) -> str:
+def find_device(wanted: str) -> str:
     if wanted == "gpu" and not torch.cuda.is_available():
         raise StudyError("`training.device` is gpu, but torch finds no CUDA GPU. Set it to auto.")
     return "cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu"
 
 
-def _trainer(device: str) -> pl.Trainer:
+def make_trainer(device: str) -> pl.Trainer:
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
     # A batch is a slice of a memory map, so worker processes would only add cost.
@@ -78,7 +78,7 @@ def _epochs(windows: Windows, training: Training) -> float:
 def train_run(model: Transformer, direction: str, setting: Setting, progress: Progress) -> Record:
     """Train `model` in place, and return its measurements."""
     windows, training, evaluation, seed = setting
-    epochs, device = _epochs(windows, training), _device(training.device)
+    epochs, device = _epochs(windows, training), find_device(training.device)
     started = time.perf_counter()
     limit = evaluation.validation_windows
     validate = partial(held_out_loss, model.to(device), windows, "validation", direction, limit)
@@ -87,7 +87,7 @@ def train_run(model: Transformer, direction: str, setting: Setting, progress: Pr
         model, training, evaluation.points, validate, partial(progress.advance, direction)
     )
     batches = Batches(windows.tokens("train", direction), training.steps, training.batch_size, seed)
-    _trainer(device).fit(module, DataLoader(batches, batch_size=None))
+    make_trainer(device).fit(module, DataLoader(batches, batch_size=None))
     final = module.curve[-1]["bits_per_byte"]
     sound = final is not None and untrained is not None and final < _DIVERGED_RATIO * untrained
     scores = assess(model.to(device), windows, direction, evaluation.test_windows) if sound else {}
@@ -95,6 +95,7 @@ def train_run(model: Transformer, direction: str, setting: Setting, progress: Pr
     return {
         "direction": direction,
         "status": "finished" if scores else "diverged",
+        "recipe": model.shape.recipe,
         "parameters": sum(weight.numel() for weight in model.parameters()),
         "tokens_seen": module.curve[-1]["tokens_seen"],
         "epochs": epochs,

@@ -31,7 +31,9 @@ def random_model(shape: Architecture, vocab_size: int, seed: int) -> Transformer
     model = Transformer(shape, vocab_size).double()
     for name, weight in model.named_parameters():
         lookup = name == "positions.table" or (name == "embedding" and not shape.tied)
-        torch.nn.init.normal_(weight, std=1 if lookup else weight.shape[1] ** -0.5)
+        torch.nn.init.normal_(
+            weight, std=1 if lookup or weight.dim() == 1 else weight.shape[1] ** -0.5
+        )
     return model
 
 

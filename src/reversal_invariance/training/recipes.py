@@ -1,0 +1,58 @@
+"""Each recipe's optimiser, learning rates and schedule. docs/method.md gives the rules."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch.optim.lr_scheduler import LambdaLR
+
+from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.training.optimiser import MuonAdam
+
+# The rates were tuned at this width, and follow from it by a rule.
+_WIDTH = 64
+_MATRIX_RATE, _TABLE_RATE, _HEAD_RATE = 0.03, 0.05, 0.02
+_DECAY_SHARE = 0.5
+_ADAMW_RATE = 0.004
+_WARM_UP_SHARE = 0.05
+
+
+def _modern(model: Transformer, scale: float, steps: int) -> LambdaLR:
+    tables = [model.embedding, *model.positions.parameters()]
+    groups = [
+        {"params": list(model.blocks.parameters()), "lr": scale * _MATRIX_RATE, "muon": True},
+        {"params": tables, "lr": scale * _TABLE_RATE},
+    ]
+    if model.head is not None:
+        groups.append(
+            {"params": [model.head], "lr": scale * _HEAD_RATE * _WIDTH / model.shape.width}
+        )
+    return LambdaLR(MuonAdam(groups), lambda step: min(1.0, (1 - step / steps) / _DECAY_SHARE))
+
+
+def adamw(model: torch.nn.Module, rate: float, steps: int) -> LambdaLR:
+    """Weight decay on matrices alone; a warm-up, then a cosine down to a tenth."""
+    groups = [
+        {"params": [w for w in model.parameters() if w.dim() > 1], "weight_decay": 0.1},
+        {"params": [w for w in model.parameters() if w.dim() <= 1], "weight_decay": 0.0},
+    ]
+
+    def share(step: int) -> float:
+        warm_up = min(1.0, (step + 1) / (_WARM_UP_SHARE * steps))
+        return warm_up * (0.55 + 0.45 * math.cos(math.pi * step / steps))
+
+    return LambdaLR(torch.optim.AdamW(groups, rate, betas=(0.9, 0.95), fused=True), share)
+
+
+def _gpt2(model: Transformer, scale: float, steps: int) -> LambdaLR:
+    return adamw(model, scale * _ADAMW_RATE * math.sqrt(_WIDTH / model.shape.width), steps)
+
+
+class Recipe(NamedTuple):
+    # From a model, a multiplier of the rates and a number of steps: a schedule with its optimiser.
+    schedule: Callable[[Transformer, float, int], LambdaLR]
+    max_gradient_norm: float | None
+
+
+RECIPES = {"modern": Recipe(_modern, None), "gpt2": Recipe(_gpt2, 1.0)}
