@@ -23,7 +23,7 @@ sizes:
 
 grid:
   pairings: [exact]
-  sizes: [small, tiny]
+  sizes: [tiny, small]
   positions: [rotary, learned, alibi]
   contexts: [64]
   seeds: [0, 1, 2]
