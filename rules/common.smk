@@ -29,10 +29,12 @@ except StudyError as error:
 
 paths = Layout(study.name)
 
-# Snakemake 9.27's limit on job submissions leaves one more timer ticking for every finished job,
-# which soon takes a third of a core. A local run has no scheduler to protect.
-if workflow.local_exec and workflow.scheduling_settings:
-    workflow.scheduling_settings.max_jobs_per_timespan = None
+
+onstart:
+    # Snakemake 9.27's limit on job submissions leaves one more timer ticking for every finished
+    # job, which soon takes a third of a core. A local run has no cluster to protect.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:
