@@ -184,7 +184,9 @@ def test_other_units_reverse_and_count_their_exceptions(project, english, tmp_pa
 
 def test_a_rate_sweep_marks_the_best_factor(project, tmp_path):
     copy = shutil.copytree(project, tmp_path / "tuned")
-    snakemake(copy, "learning_rates", learning_rate_factors=[1, 1e-5])
+    # A trial scores `test_windows` validation windows, so this makes them the curves' own.
+    evaluation = CONFIG["evaluation"] | {"test_windows": 32}
+    snakemake(copy, "learning_rates", learning_rate_factors=[1, 1e-5], evaluation=evaluation)
     table = pl.read_csv(copy / "results/letters/tables/learning_rates.csv")
     assert table["factor", "best"].rows() == [(1, True), (1e-5, False)]
     curves = pl.read_csv(copy / "results/letters/tables/curves.csv")
