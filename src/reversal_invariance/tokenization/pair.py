@@ -25,8 +25,9 @@ class Pair:
         forward, backward = (Tokenizer.from_file(str(file)) for file in files)
         return cls(forward, backward, unit)
 
-    @property
+    @cached_property
     def vocab_size(self) -> int:
+        """`tokenizers` copies the whole vocabulary to count it."""
         return int(self.forward.get_vocab_size())
 
     @cached_property
