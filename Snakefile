@@ -24,6 +24,7 @@ include: "rules/tuning.smk"
 include: "rules/verification.smk"
 include: "rules/information.smk"
 include: "rules/aggregation.smk"
+include: "rules/experiments.smk"
 include: "rules/study.smk"
 
 
@@ -41,6 +42,7 @@ rule train:
     input:
         every_pair(paths.metrics),
         every_pair(paths.twin, study.null_cells),
+        examined(experiments.chosen_runs()),
 
 
 rule verify:
@@ -50,15 +52,30 @@ rule verify:
 
 rule tables:
     input:
-        [paths.table(name) for name in STUDY_TABLES],
+        [paths.table(name) for name in study_tables],
         paths.provenance,
 
 
 rule figures:
     input:
-        rules.plot.output,
+        [paths.figure(name, "png") for name in study_figures],
 
 
 rule learning_rates:
     input:
         paths.table("learning_rates"),
+
+
+rule reversal_curse:
+    input:
+        results_of("reversal-curse"),
+
+
+rule reasoning_order:
+    input:
+        results_of("reasoning-order"),
+
+
+rule objectives:
+    input:
+        results_of("objectives"),

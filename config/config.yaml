@@ -1,6 +1,7 @@
 # The default study. A config of your own names only what differs; see README.md in this folder.
 version: 1
 study: default
+experiments: [pairs]
 
 corpora:
   - name: sotu
@@ -20,6 +21,7 @@ sizes:
   tiny: {layers: 1, width: 32, heads: 2}
   small: {layers: 2, width: 64, heads: 2}
   control: {layers: 1, width: 32, heads: 4}
+  solver: {layers: 2, width: 48, heads: 4}
 
 grid:
   pairings: [exact]
@@ -58,6 +60,7 @@ training:
   device: auto
   devices: 1
   threads: 1
+  objective: {kind: nll}
 
 learning_rate_factors: [0.25, 0.5, 1, 2, 4]
 
@@ -67,4 +70,46 @@ kgrams:
   max_mb: 16
   orders: {character: 4, token: 3, word: 2, sentence: 3}
 
-statistics: {margin_pct: 0.25, alpha: 0.05}
+statistics: {margin_pct: 0.25, margin_points: 5, alpha: 0.05}
+
+# These three run only if `experiments` lists them, or by their targets.
+reversal_curse:
+  facts: 128
+  name_tokens: 3
+  syllables: 24
+  size: solver
+  positions: learned
+  steps: 400
+  batch_size: 64
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+
+reasoning_order:
+  modulus: 7
+  lengths: [2, 3, 4, 5, 6]
+  problems: 100000
+  questions: 256
+  size: solver
+  positions: learned
+  steps: 400
+  batch_size: 48
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+
+objectives:
+  losses:
+    - {kind: contrast, weights: [0, 0.01, 0.1, 1]}
+    - {kind: contrast, unit: sentence, weights: [0.01, 0.1, 1]}
+    - {kind: divergence, weights: [0.01, 0.1, 1]}
+    # These two can see that the names of a fact have changed places.
+    - {kind: contrast, unit: word, weights: [0.1]}
+    - {kind: divergence, order: 8, weights: [0.1]}
+  treatments: [forward]
+  formats: [reversed, absent]
+  text: {size: tiny, positions: rotary, context: 128, steps: 300, batch_size: 8, test_windows: 384}
+  walks:
+    asymmetries: [0, 0.5, 1]
+    size: control
+    positions: relative
+    steps: 160
+    batch_size: 32
+    test_windows: 2048
+  seeds: [0, 1, 2, 3]

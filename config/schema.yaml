@@ -10,6 +10,7 @@ properties:
     $ref: "#/$defs/name"
     not: {const: published}
     description: a name other than `published`, which is reserved
+  experiments: {$ref: "#/$defs/axis", items: {enum: [pairs, reversal-curse, reasoning-order, objectives]}}
   corpora:
     description: "a list of one or more corpora, each starting with `- name:`"
     type: array
@@ -56,10 +57,10 @@ properties:
       sizes: &sizes {$ref: "#/$defs/axis", items: {$ref: "#/$defs/name"}}
       positions: &positions
         $ref: "#/$defs/axis"
-        items: {enum: [none, learned, sinusoidal, rotary, alibi, relative]}
+        items: &scheme {enum: [none, learned, sinusoidal, rotary, alibi, relative]}
       contexts: &contexts
         $ref: "#/$defs/axis"
-        items: {type: integer, minimum: 8, maximum: 16384, description: a whole number from 8 to 16384}
+        items: &context {type: integer, minimum: 8, maximum: 16384, description: a whole number from 8 to 16384}
       seeds: &seeds {$ref: "#/$defs/axis", items: {$ref: "#/$defs/seed"}}
   sweeps:
     description: "a list of changes to the grid, or [] for none"
@@ -110,6 +111,18 @@ properties:
       device: {enum: [auto, cpu, gpu]}
       devices: {type: integer, minimum: 1, maximum: 64, description: a whole number from 1 to 64}
       threads: {$ref: "#/$defs/count"}
+      objective:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: &loss
+            kind:
+              description: "nll, contrast, divergence, or a class of your own as `module:Class`"
+              type: string
+              pattern: '^(nll|contrast|divergence|[A-Za-z]\w*(\.\w+)*:\w+)(?!\n)$'
+            unit: {enum: [token, word, sentence]}
+            order: *order
+          weight: {$ref: "#/$defs/weight"}
   learning_rate_factors: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/positive"}}
   evaluation:
     type: object
@@ -123,7 +136,63 @@ properties:
     additionalProperties: false
     properties:
       margin_pct: {$ref: "#/$defs/positive"}
+      margin_points: {type: number, exclusiveMinimum: 0, maximum: 50, description: a number above 0 and at most 50}
       alpha: {$ref: "#/$defs/share"}
+  reversal_curse:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: &budget
+        size: {$ref: "#/$defs/name"}
+        positions: *scheme
+        steps: {$ref: "#/$defs/steps"}
+        batch_size: {$ref: "#/$defs/count"}
+      facts: {type: integer, minimum: 8, maximum: 50000, description: a whole number from 8 to 50000}
+      name_tokens: {type: integer, minimum: 2, maximum: 6, description: a whole number from 2 to 6}
+      syllables: {type: integer, minimum: 2, maximum: 1000, description: a whole number from 2 to 1000}
+      seeds: *seeds
+  reasoning_order:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: *budget
+      modulus: {enum: [5, 7, 11, 13, 17, 19, 23, 29, 31]}
+      lengths: {$ref: "#/$defs/axis", items: {type: integer, minimum: 2, maximum: 32, description: a whole number from 2 to 32}}
+      problems: {type: integer, minimum: 100, maximum: 1000000, description: a whole number from 100 to 1000000}
+      questions: {type: integer, minimum: 8, maximum: 50000, description: a whole number from 8 to 50000}
+      seeds: *seeds
+  objectives:
+    type: object
+    additionalProperties: false
+    properties:
+      losses:
+        description: "a list of one or more objectives, each with a `kind` and `weights`"
+        type: array
+        minItems: 1
+        items:
+          type: object
+          additionalProperties: false
+          required: [kind, weights]
+          properties:
+            <<: *loss
+            weights: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/weight"}}
+      treatments: {$ref: "#/$defs/axis", items: {enum: [forward, reversed, mixed, entities]}}
+      formats: {$ref: "#/$defs/axis", items: {enum: [in-order, reversed, after, absent]}}
+      text:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *budget
+          context: *context
+          test_windows: {$ref: "#/$defs/count"}
+      walks:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *budget
+          asymmetries: {$ref: "#/$defs/axis", items: {$ref: "#/$defs/probability"}}
+          test_windows: {$ref: "#/$defs/count"}
+      seeds: *seeds
 
 $defs:
   name:
@@ -136,6 +205,7 @@ $defs:
   steps: {type: integer, minimum: 1, maximum: 10000000, description: a whole number from 1 to 10000000}
   seed: {type: integer, minimum: 0, maximum: 4294967295, description: a whole number from 0 to 4294967295}
   positive: {type: number, exclusiveMinimum: 0, description: "a number above 0, such as 0.5"}
+  weight: {type: number, minimum: 0, description: "a number, 0 or more, such as 0.1"}
   share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 0.5, description: a number above 0 and below 0.5}
   vocab_size: {type: integer, minimum: 256, maximum: 500000, description: a whole number from 256 to 500000}
   training_mb: {type: number, exclusiveMinimum: 0, maximum: 1000, description: a number above 0 and at most 1000}

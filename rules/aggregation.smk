@@ -20,7 +20,7 @@ rule run_tables:
 
 use rule run_tables as corpus_table with:
     input:
-        expand(paths.reversal, corpus=study.sources),
+        expand(paths.reversal, corpus=study.measured),
     output:
         tables("corpora"),
     log:
@@ -30,7 +30,7 @@ use rule run_tables as corpus_table with:
 use rule run_tables as tokenizer_tables with:
     input:
         every_pairing(paths.stability),
-        expand(paths.convergence, corpus=study.texts),
+        expand(paths.convergence, corpus=measured_texts),
     output:
         tables("tokenizers", "violations", "convergence"),
     log:
@@ -39,7 +39,7 @@ use rule run_tables as tokenizer_tables with:
 
 use rule run_tables as check_tables with:
     input:
-        paths.random_checks,
+        [paths.random_checks] if study.seeds else [],
         every_cell(paths.checks, without=study.controls),
     output:
         tables("invariance", "causal", "landscapes", "paths", "slices"),
@@ -65,8 +65,9 @@ rule judge:
             *rules.tokenizer_tables.output,
             *rules.check_tables.output,
             *rules.information_tables.output,
+            *(paths.table(tables_of(name)[1]) for name in study.hypotheses),
         ],
-        manifests=expand(paths.manifest, corpus=study.sources),
+        manifests=used_manifests,
     output:
         derived=tables("claims", "gaps", "pairings", "null", "bands"),
         verdicts=paths.verdicts,
@@ -90,8 +91,8 @@ rule plot:
     input:
         [paths.table(name) for name in STUDY_TABLES],
     output:
-        png=[reported(paths.figure(name, "png"), "Figures") for name in FIGURES],
-        others=[paths.figure(name, kind) for name in FIGURES for kind in ("pdf", "csv")],
+        png=pictures(FIGURES),
+        others=beside_pictures(FIGURES),
     log:
         paths.log("plot"),
     conda:

@@ -13,8 +13,10 @@ sys.path.insert(0, str(ROOT / "src"))
 from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.layout import CELL, FIGURES, STUDY_TABLES, Layout
+from reversal_invariance.layout import HYPOTHESES, HYPOTHESIS_FIGURES, tables_of
 from reversal_invariance.study.design import Cell, Study
 from reversal_invariance.study.digest import files_digest, modules_of, stamp
+from reversal_invariance.study.experiments import Experiments, Run
 from reversal_invariance.study.inputs import local_files
 from reversal_invariance.study.provenance import workflow_digest
 from reversal_invariance.study.schema import resolve
@@ -22,6 +24,7 @@ from reversal_invariance.study.schema import resolve
 try:
     config.update(resolve(config, ROOT / "config"))
     study = Study(config)
+    experiments = Experiments(study)
     # A plan can be made before the text is at hand. Snakemake tells a Snakefile no targets.
     with suppress(StudyError) if "plan" in sys.argv else nullcontext():
         source_files = local_files(study.sources.values())
@@ -29,6 +32,14 @@ except StudyError as error:
     sys.exit(f"Error in the config: {error}")
 
 paths = Layout(study.name)
+measured_texts = [corpus for corpus in study.measured if corpus in study.texts]
+study_figures = [*(FIGURES if study.seeds else ())]
+study_figures += [figure for name in study.hypotheses for figure in HYPOTHESIS_FIGURES[name]]
+used_manifests = expand(
+    paths.manifest,
+    corpus=study.measured or (study.texts if "objectives" in study.hypotheses else []),
+)
+study_tables = STUDY_TABLES + [table for name in study.hypotheses for table in tables_of(name)]
 
 
 wildcard_constraints:
@@ -39,6 +50,10 @@ wildcard_constraints:
     context=r"\d+",
     seed=r"\d+",
     unit="[a-z]+",
+    task="[a-z-]+",
+    condition="[^/]+",
+    objective="[^/]+",
+    weight="[^/]+",
 
 
 def code(script):
@@ -68,26 +83,34 @@ def evaluation_of(wildcards):
     return as_json(study.schedule(cell_of(wildcards))[1])
 
 
-def training_options(wildcards):
-    """What the training scripts have in common. A rate trial takes its cell's first seed."""
+def job_of(wildcards):
+    """A rate trial takes its cell's first seed."""
     cell = cell_of(wildcards)
-    training, evaluation = study.schedule(cell)
-    return [
-        *("--architecture", as_json(study.architecture(cell)), "--training", as_json(training)),
-        *("--evaluation", as_json(evaluation), "--labels", cell_labels(wildcards)),
-        *("--seed", str(wildcards.get("seed", study.seeds[cell][0]))),
-    ]
+    return as_json(study.job(cell, int(wildcards.get("seed", study.seeds[cell][0]))))
 
 
 def planned_cells(wildcards):
+    jobs = {cell: study.job(cell, 0) for cell in study.seeds}
     return [
-        as_json(
-            cell._asdict()
-            | {"reversal": study.units[cell.corpus], "recipe": study.architecture(cell).recipe}
-            | {"seeds": seeds}
-        )
-        for cell, seeds in study.seeds.items()
+        as_json(job.labels | {"recipe": job.architecture.recipe, "seeds": study.seeds[cell]})
+        for cell, job in jobs.items()
     ]
+
+
+def run_of(wildcards):
+    return Run(*(wildcards[key] for key in Run._fields[:-1]), int(wildcards.seed))
+
+
+def examined(runs):
+    return [paths.examined.format(**run._asdict()) for run in runs]
+
+
+def text_windows(wildcards):
+    if wildcards.task != "text":
+        return []
+    corpus, context = wildcards.condition, config["objectives"]["text"]["context"]
+    names = {"corpus": corpus, "pairing": study.pairings(corpus)[-1], "context": context}
+    return [paths.windows().format(**names), *expand(rules.cut_windows.output.splits, **names)]
 
 
 def unit_of(wildcards):
@@ -103,7 +126,7 @@ def shared_tokenizer(wildcards):
 def every_pairing(pattern):
     return [
         pattern.format(corpus=corpus, pairing=pairing)
-        for corpus in study.texts
+        for corpus in measured_texts
         for pairing in study.pairings(corpus)
     ]
 
@@ -121,7 +144,7 @@ def counted_tokenizer(wildcards):
 def every_count():
     return [
         paths.kgrams.format(corpus=corpus, unit=unit)
-        for corpus in study.sources
+        for corpus in study.measured
         for unit in study.counted_units(corpus)
     ]
 
@@ -157,3 +180,17 @@ def reported(path, category):
 
 def tables(*names):
     return [reported(paths.table(name), "Tables") for name in names]
+
+
+def pictures(names):
+    return [reported(paths.figure(name, "png"), "Figures") for name in names]
+
+
+def beside_pictures(names):
+    return [paths.figure(name, kind) for name in names for kind in ("pdf", "csv")]
+
+
+def results_of(experiment):
+    """Where the study is that experiment alone, its report and claims come with it."""
+    figures = [paths.figure(name, "png") for name in HYPOTHESIS_FIGURES[experiment]]
+    return figures + ([paths.report] if config["experiments"] == [experiment] else [])

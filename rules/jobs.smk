@@ -7,7 +7,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from reversal_invariance.study import warm
 from reversal_invariance.study.inputs import text_bytes
-from reversal_invariance.study.needs import needs_of
+from reversal_invariance.study.needs import needs_of, needs_of_run
 
 DEPLOYED = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 # Otherwise glibc hands memory back after each training step, and faults it in again.
@@ -77,7 +77,17 @@ def by_source(base, per_megabyte):
 
 
 def by_model(name):
-    return lambda wildcards: getattr(needs_of(study, cell_of(wildcards)), name)
+    def amount(wildcards):
+        if "task" in wildcards.keys():
+            return getattr(needs_of_run(study, experiments, run_of(wildcards)), name)
+        return getattr(needs_of(study, cell_of(wildcards)), name)
+
+    return amount
+
+
+def checking_megabytes(wildcards):
+    """The checks are one process, however many ranks trained the model."""
+    return by_model("megabytes")(wildcards) / study.schedule(cell_of(wildcards))[0].devices
 
 
 def checking_minutes(wildcards):

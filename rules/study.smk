@@ -12,8 +12,8 @@ rule plan:
 
 rule record_provenance:
     input:
-        manifests=expand(paths.manifest, corpus=study.sources),
-        runs=rules.run_tables.input,
+        manifests=used_manifests,
+        runs=[*rules.run_tables.input, *examined(experiments.chosen_runs())],
     output:
         config=paths.config,
         record=paths.provenance,
@@ -32,7 +32,7 @@ rule record_provenance:
 
 rule write_report:
     input:
-        rules.plot.output,
+        [paths.figure(name, "png") for name in study_figures],
         paths.verdicts,
         config=paths.config,
     output:

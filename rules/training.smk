@@ -14,9 +14,9 @@ rule train_pair:
         **TRAINING_RESOURCES,
     params:
         code=code("train"),
-        options=training_options,
+        job=job_of,
     shell:
-        "training_stage train {log:q} {params.options:q} --windows {input.windows:q}"
+        "training_stage train {log:q} --job {params.job:q} --windows {input.windows:q}"
         " --threads {threads} --weights {output.weights:q} --record {output.record:q}"
 
 
@@ -34,7 +34,7 @@ rule train_twin:
         **TRAINING_RESOURCES,
     params:
         code=code("train_twin"),
-        options=training_options,
+        job=job_of,
     shell:
-        "training_stage train_twin {log:q} {params.options:q} --windows {input.windows:q}"
+        "training_stage train_twin {log:q} --job {params.job:q} --windows {input.windows:q}"
         " --threads {threads} --record {output:q}"

@@ -12,9 +12,9 @@ rule try_learning_rate:
         **TRAINING_RESOURCES,
     params:
         code=code("try_learning_rate"),
-        options=training_options,
+        job=job_of,
     shell:
-        "training_stage try_learning_rate {log:q} {params.options:q} --windows {input.windows:q}"
+        "training_stage try_learning_rate {log:q} --job {params.job:q} --windows {input.windows:q}"
         " --threads {threads} --factor {wildcards.factor:q} --record {output:q}"
 
 

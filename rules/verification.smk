@@ -12,7 +12,7 @@ rule check_trained:
         TRAINING_ENV
     threads: 1
     resources:
-        mem_mb=growing(by_model("megabytes")),
+        mem_mb=growing(checking_megabytes),
         runtime=growing(checking_minutes),
         gpu=lambda wildcards: min(1, by_model("gpus")(wildcards)),
     params:

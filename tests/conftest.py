@@ -10,6 +10,7 @@ from hypothesis import settings
 
 import smoke
 from reversal_invariance.tokenization.alignment import align
+from reversal_invariance.tokenization.edges import find_edges
 from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pairings import train_pair
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_UNIT
@@ -47,7 +48,8 @@ def windows(tmp_path_factory, pairs, permutations, english):
     pair = pairs["exact"]
     texts = {"train": english[40:], "validation": english[:20], "test": english[20:40]}
     splits = {split: pack(pair, part, 16) for split, part in texts.items()}
-    write_windows(manifest, splits, 16, permutations["exact"], pair.widths)
+    edges = find_edges(pair.spellings[0])
+    write_windows(manifest, splits, 16, permutations["exact"], pair.widths, edges)
     return read_windows(manifest)
 
 

@@ -92,3 +92,9 @@ def test_a_synthetic_gap_does_not_speak_for_text():
     gaps = [{"corpus": "c", "pairing": "exact", "verdict": "forward easier", "beyond_margin": True}]
     found = verdicts(gaps=gaps, corpora=[{"corpus": "c", "synthetic": "linear"}])
     assert found["learning-curves"] == "not run"
+
+
+def test_a_gap_under_another_objective_does_not_speak_for_nll():
+    gap = {"corpus": "c", "pairing": "exact", "verdict": "inconclusive"}
+    assert verdicts(gaps=[gap | {"objective": "nll"}])["learning-curves"] == "inconclusive"
+    assert verdicts(gaps=[gap | {"objective": "contrast"}])["learning-curves"] == "not run"

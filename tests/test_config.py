@@ -5,6 +5,7 @@ import yaml
 
 from reversal_invariance.errors import StudyError
 from reversal_invariance.study.design import Study
+from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.inputs import local_files
 from reversal_invariance.study.schema import resolve
 from samples import ROOT
@@ -14,6 +15,7 @@ MARKOV = "corpora: [{name: a, synthetic: {kind: markov, transitions: %s}}]"
 
 def study(text):
     loaded = Study(resolve(yaml.safe_load(text), ROOT / "config"))
+    Experiments(loaded)
     local_files(loaded.sources.values())
     return loaded
 
@@ -57,6 +59,18 @@ def test_mappings_merge_and_lists_replace():
         ("statistics: {alpha: .nan}", "`statistics.alpha` is nan"),
         ("sizes: {tiny: {heads: 5}}", "`sizes.tiny`: width 32 cannot be shared among 5 heads"),
         ("sizes: {tiny: {width: 6, heads: 2}}", "`sizes.tiny`: rotary positions"),
+        ("training: {objective: {kind: contrast}}", "`training.objective.weight` is missing"),
+        ("training: {objective: {weight: 1}}", "`training.objective.weight` does not apply to nll"),
+        ("training: {objective: {kind: Contrast}}", "It must be nll, contrast, divergence, or"),
+        ("training: {objective: {kind: 'no_such:A', weight: 1}}", "Put no_such.py in the working"),
+        ("training: {objective: {kind: contrast, weight: 1, unit: word}}", "sotu with standard"),
+        ("objectives: {losses: [{kind: contrast, weights: [-1]}]}", "a number, 0 or more"),
+        ("objectives: {losses: [{kind: divergence, order: 10, weights: [1]}]}", "the 9 tokens of"),
+        ("objectives: {losses: [&a {kind: contrast, weights: [1]}, *a]}", "repeats contrast at"),
+        ("reversal_curse: {syllables: 3}", "`reversal_curse.facts` needs more names"),
+        ("reasoning_order: {lengths: [2]}", "a single step has no order"),
+        ("reasoning_order: {size: huge}", "`reasoning_order.size` names huge"),
+        ("reasoning_order: {modulus: 6}", "`reasoning_order.modulus` is 6"),
     ],
     ids=lambda value: value[:40],
 )

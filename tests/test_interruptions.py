@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -16,11 +16,12 @@ from safetensors.torch import load_file
 
 from reversal_invariance.errors import StudyError
 from reversal_invariance.model.settings import Architecture
+from reversal_invariance.objectives.settings import Loss
 from reversal_invariance.tokenization.windows import read_windows, write_windows
 from reversal_invariance.training import checkpoint, job
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.progress import Progress
-from reversal_invariance.training.settings import Evaluation, Training
+from reversal_invariance.training.settings import Evaluation, Job, Training
 from samples import ROOT
 
 SCRIPT = ROOT / "workflow/scripts/train.py"
@@ -49,7 +50,9 @@ def train(manifest, tmp_path, monkeypatch):
 
         monkeypatch.setattr(Progress, "advance", advance)
         result = tmp_path / "metrics.json"
-        with job.resumable(result, data, shape, training, EVALUATION, seed, 1) as setting:
+        with job.resumable(
+            result, Job(shape, training, EVALUATION, seed, {}), read_windows(data), 1
+        ) as setting:
             return [
                 ([weight.tolist() for weight in model.state_dict().values()], measured)
                 for model, measured in train_pair(shape, setting, "t")
@@ -76,6 +79,15 @@ def test_a_resumed_pair_ends_with_the_same_weights_and_curve(train, recipe, caps
     assert train(shape=shape) == whole
     resumed = re.findall(r"(\w+)\.safetensors resumes at step (\d+)", capsys.readouterr().err)
     assert resumed[:2] + resumed[-1:] == [("forward", "6"), ("forward", "30"), ("reversed", "39")]
+
+
+def test_an_objectives_own_head_is_resumed_too(train, capsys):
+    training = replace(TRAINING, objective=Loss("divergence", 0.1))
+    whole = train(training=training)
+    with pytest.raises(MemoryError):
+        train(("forward", 20), training=training)
+    assert train(training=training) == whole
+    assert "resumes at step 19" in capsys.readouterr().err
 
 
 def test_the_comparison_would_notice_a_lost_optimiser_state(train, saved, monkeypatch):
@@ -134,19 +146,12 @@ def test_a_full_disk_is_named_and_leaves_the_last_checkpoint(train, saved, capsy
 
 
 def start(manifest, folder, environment=(), **changes):
-    options = {
-        "architecture": vars(SHAPE),
-        "training": vars(replace(TRAINING, **changes)),
-        "evaluation": vars(EVALUATION),
-        "labels": {},
-        "seed": 0,
-        "threads": 1,
-    }
+    settings = Job(SHAPE, replace(TRAINING, **changes), EVALUATION, 0, {})
     folder.mkdir(exist_ok=True)
     return subprocess.Popen(
         [
             *(sys.executable, SCRIPT, "--windows", manifest),
-            *(f"--{name}={json.dumps(value)}" for name, value in options.items()),
+            *("--job", json.dumps(asdict(settings)), "--threads", "1"),
             *("--weights", *OUTPUTS[:2], "--record", OUTPUTS[2]),
         ],
         cwd=folder,

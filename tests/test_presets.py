@@ -8,16 +8,18 @@ import pytest
 import yaml
 
 from reversal_invariance import cli
+from reversal_invariance.layout import HYPOTHESES
 from reversal_invariance.model import cost
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.study.design import Cell, Study
+from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.needs import needs_of
 from reversal_invariance.study.plan import plan
 from reversal_invariance.study.schema import resolve
 from samples import ROOT
 
-PRESETS = {"smoke", "starter", "gpu", "arrows-of-time"}
+PRESETS = {"smoke", "starter", "gpu", "arrows-of-time", *HYPOTHESES}
 
 
 def preset(name, **changes):
@@ -36,7 +38,7 @@ def test_every_preset_is_valid_and_has_a_plan():
         pairs = sum(map(len, study.seeds.values()))
         twins = sum(len(study.seeds[cell]) for cell in study.null_cells)
         (total,) = (line for line in plan(study) if line.startswith("total"))
-        assert int(total.split()[1]) == 2 * pairs + twins
+        assert int(total.split()[1]) == 2 * pairs + twins + len(Experiments(study).chosen_runs())
 
 
 def test_the_gpu_preset_takes_one_card_for_hours_and_repeats_no_text():

@@ -9,9 +9,11 @@ import pytest
 import yaml
 
 from reversal_invariance.figures.register import DRAWINGS
-from reversal_invariance.layout import FIGURES, TABLES
+from reversal_invariance.layout import FIGURES, HYPOTHESES, HYPOTHESIS_FIGURES, TABLES
 from reversal_invariance.model.positions import SCHEMES
 from reversal_invariance.model.settings import POSITIONS
+from reversal_invariance.objectives.register import OBJECTIVES
+from reversal_invariance.objectives.settings import KEYS
 from reversal_invariance.tokenization.pairings import PAIRINGS
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_UNIT
 from samples import ROOT
@@ -32,7 +34,9 @@ def test_the_schema_and_layout_offer_what_is_registered():
     assert grid["pairings"]["items"]["enum"] == list(PAIRINGS_OF_UNIT["codepoint"])
     assert SCHEMA["$defs"]["reversal"]["enum"] == list(PAIRINGS_OF_UNIT)
     assert set().union(*PAIRINGS_OF_UNIT.values()) == set(PAIRINGS)
-    assert tuple(DRAWINGS) == FIGURES
+    assert tuple(DRAWINGS) == sum(HYPOTHESIS_FIGURES.values(), FIGURES)
+    assert list(OBJECTIVES) == list(KEYS)
+    assert SCHEMA["properties"]["experiments"]["items"]["enum"] == ["pairs", *HYPOTHESES]
 
 
 def test_every_key_and_column_is_documented():
@@ -63,6 +67,8 @@ def test_conda_and_pip_pin_the_same_versions():
     "code, unwanted",
     [
         ("import plot", {"torch", "tokenizers", "datasets"}),
+        ("import experiment", {"polars", "datasets", "snakemake", "seaborn"}),
+        ("import pool", {"torch", "tokenizers", "datasets"}),
         ("import train", {"polars", "datasets", "snakemake", "seaborn"}),
         (
             "from reversal_invariance.study import design, digest, inputs, needs, provenance, warm",

@@ -10,6 +10,7 @@ set-resources:
     slurm_partition: *partition
   train_twin: *training
   try_learning_rate: *training
+  train_on_task: *training
   check_trained: *training
 # The most that one job may ask for, in minutes. A longer run goes on in its next attempt.
 resources:

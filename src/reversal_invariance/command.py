@@ -11,14 +11,18 @@ from typing import Any, get_args, get_origin
 from reversal_invariance.errors import StudyError
 
 
+def _built(kind: Any, value: Any) -> Any:
+    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
+        return value
+    kinds = {field.name: field.type for field in dataclasses.fields(kind)}
+    return kind(**{name: _built(kinds.get(name), part) for name, part in value.items()})
+
+
 def _parser_of(kind: Any) -> Callable[[str], Any]:
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+    def settings(text: str) -> Any:
+        return _built(kind, json.loads(text))
 
-        def settings(text: str) -> Any:
-            return kind(**json.loads(text))
-
-        return settings
-    return json.loads if get_origin(kind) is dict else kind
+    return settings if dataclasses.is_dataclass(kind) or get_origin(kind) is dict else kind
 
 
 def run(main: Callable[..., None]) -> None:

@@ -5,6 +5,22 @@ _RUN = CELL | {"seed": int, "direction": str}
 _INTERVAL = {"ci_low": float, "ci_high": float}
 _SEEDS = {"seeds": int, "seeds_lost": int}
 _ESTIMATE = _INTERVAL | {"se": float, "df": float}
+LOSS = {"objective": str, "weight": float}
+# What one number of an experiment is about. A task leaves empty the keys that it has no use for.
+QUESTION: dict[str, type] = dict.fromkeys(("task", "condition", "reading", "facts", "order"), str)
+QUESTION |= {"length": int, "measure": str}
+_TRUTH = {"entropy_rate": float, "divergence": float}
+_ANSWER = {"value": float, "chance": float, "questions": int}
+_EXAMINED = QUESTION | LOSS | {"seed": int, "block": int, "steps": int, "status": str}
+_EXAMINED |= _ANSWER | _TRUTH
+_POOLED = {"measure": str, "value": float} | _INTERVAL | {"chance": float} | _SEEDS
+
+# Each experiment on a hypothesis, with its claim. Its target and tables take its name.
+HYPOTHESES = {
+    "reversal-curse": "reversal-curse",
+    "reasoning-order": "reasoning-order",
+    "objectives": "directional-objective",
+}
 
 TABLES: dict[str, dict[str, type]] = {
     "corpora": {
@@ -44,7 +60,8 @@ TABLES: dict[str, dict[str, type]] = {
         "device": str,
         "recipe": str,
         "reversal": str,
-    },
+    }
+    | LOSS,
     "curves": _RUN | {"step": int, "tokens_seen": int, "bits_per_byte": float},
     "gaps": CELL
     | {
@@ -63,7 +80,8 @@ TABLES: dict[str, dict[str, type]] = {
         "seeds_needed": int,
         "recipe": str,
         "reversal": str,
-    },
+    }
+    | LOSS,
     "invariance": {
         "check": str,
         "positions": str,
@@ -152,12 +170,34 @@ TABLES: dict[str, dict[str, type]] = {
         "nats": float,
     },
     "learning_rates": CELL | {"factor": float, "bits_per_byte": float, "best": bool},
+    "reversal_curse": {"condition": str, "reading": str, "facts": str, "order": str} | _POOLED,
+    "reversal_curse_runs": _EXAMINED,
+    "reasoning_order": {"task": str, "condition": str, "length": int} | _POOLED,
+    "reasoning_order_runs": _EXAMINED,
+    "objectives": LOSS
+    | QUESTION
+    | _POOLED
+    | {"steps": int, "difference": float, "difference_low": float, "difference_high": float}
+    | _TRUTH,
+    "objectives_runs": _EXAMINED,
     "claims": {"claim": str, "statement": str, "verdict": str, "evidence": str},
 }
 
-# The other tables have a target of their own.
-STUDY_TABLES = [name for name in TABLES if name != "learning_rates"]
 
+def tables_of(experiment: str) -> list[str]:
+    """An experiment's means over seeds, and its runs."""
+    return [experiment.replace("-", "_") + suffix for suffix in ("", "_runs")]
+
+
+# The other tables have a target of their own.
+_OPTIONAL = {"learning_rates", *(table for name in HYPOTHESES for table in tables_of(name))}
+STUDY_TABLES = [name for name in TABLES if name not in _OPTIONAL]
+
+HYPOTHESIS_FIGURES = {
+    "reversal-curse": ("reversal-curse",),
+    "reasoning-order": ("reasoning-order",),
+    "objectives": ("objectives", "objective-terms"),
+}
 FIGURES = (
     "learning-curves",
     "gaps",
@@ -200,6 +240,10 @@ class Layout:
         self.losses = f"{root}/measurements/{_CELL_FOLDER}.json"
         self.checks = f"{root}/checks/{_CELL_FOLDER}.json"
         self.random_checks = f"{root}/checks/random-weights.json"
+        self.examined = (
+            f"{root}/experiments/{{task}}/{{condition}}/{{objective}}/weight{{weight}}"
+            "/seed{seed}.json"
+        )
         self.verdicts = f"{root}/verdicts.html"
         self.report = f"{root}/report.html"
 
@@ -220,6 +264,9 @@ class Layout:
 
     def table(self, name: str) -> str:
         return f"{self.root}/tables/{name}.csv"
+
+    def claim(self, experiment: str) -> str:
+        return f"{self.root}/experiments/{experiment}.csv"
 
     def incomplete(self, name: str) -> str:
         return f"{self.root}/incomplete/{name}.csv"

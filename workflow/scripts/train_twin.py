@@ -1,31 +1,21 @@
 from pathlib import Path
-from typing import Any
 
 from reversal_invariance.command import run
 from reversal_invariance.environment import describe_environment
-from reversal_invariance.model.settings import Architecture
 from reversal_invariance.storage import write_record
+from reversal_invariance.tokenization.windows import read_windows
 from reversal_invariance.training.engine import is_first_rank
 from reversal_invariance.training.job import resumable
 from reversal_invariance.training.pair import train_twin
-from reversal_invariance.training.settings import Evaluation, Training
+from reversal_invariance.training.settings import Job
 
 
-def main(
-    windows: Path,
-    architecture: Architecture,
-    training: Training,
-    evaluation: Evaluation,
-    seed: int,
-    threads: int,
-    labels: dict[str, Any],
-    record: Path,
-) -> None:
+def main(job: Job, windows: Path, threads: int, record: Path) -> None:
     """Train a second forward model, for the null."""
-    title = " ".join([*map(str, labels.values()), f"seed {seed} twin"])
-    with resumable(record, windows, architecture, training, evaluation, seed, threads) as setting:
-        twin = labels | {"seed": seed} | train_twin(architecture, setting, title)
+    with resumable(record, job, read_windows(windows), threads) as setting:
+        measured = train_twin(job.architecture, setting, f"{job.title} twin")
         if is_first_rank():
+            twin = job.labels | {"seed": job.seed} | measured
             write_record(record, {"twins": [twin], "environment": describe_environment()})
 
 

@@ -8,6 +8,7 @@ from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.corpus.store import read_texts
 from reversal_invariance.storage import read_record
 from reversal_invariance.tokenization.bpe import Ids
+from reversal_invariance.tokenization.edges import find_edges
 from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pair import Pair
 from reversal_invariance.tokenization.windows import write_windows
@@ -34,7 +35,9 @@ def main(
 
     permutation = np.array(read_record(alignment)["permutation"])
     splits = {split: windows(split) for split in SPLITS}
-    write_windows(manifest, splits, context, permutation, pair.widths)
+    write_windows(
+        manifest, splits, context, permutation, pair.widths, find_edges(pair.spellings[0])
+    )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from reversal_invariance.analysis.power import detectable_gap, seeds_for_margin
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.intervals import Estimate
-from reversal_invariance.layout import CELL
+from reversal_invariance.layout import CELL, LOSS
 from reversal_invariance.storage import Record
 
 # Two seeds give an interval, but one degree of freedom is too little to rest a verdict on.
@@ -87,7 +87,8 @@ def _judged(pairs: pl.DataFrame, statistics: Statistics, *keys: str) -> list[Rec
 
 
 def gap_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    rows = _judged(paired_gaps(runs, "reversal", "recipe"), statistics, "reversal", "recipe")
+    keys = ("reversal", "recipe", *LOSS)
+    rows = _judged(paired_gaps(runs, *keys), statistics, *keys)
     # The strictest level that Holm's method can ask of a cell.
     alpha = statistics.alpha / max(1, len(rows))
     for row in (row for row in rows if "sd_pct" in row):

@@ -11,3 +11,4 @@ BROKEN = 1e-4
 class Statistics:
     margin_pct: float
     alpha: float
+    margin_points: float = 5

@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.figures import (
+    experiments,
     gaps,
     information,
     invariance,
     landscapes,
     learning,
+    objectives,
     tokenizers,
 )
 from reversal_invariance.figures.style import Plot, panels
@@ -31,6 +33,10 @@ DRAWINGS: dict[str, Callable[[Tables], Plot]] = {
     "divergence": information.divergence,
     "calibration": information.calibration,
     "fixed-entropy": information.fixed_entropy,
+    "reversal-curse": experiments.reversal_curse,
+    "reasoning-order": experiments.reasoning_order,
+    "objectives": objectives.by_weight,
+    "objective-terms": objectives.terms,
 }
 
 

@@ -80,6 +80,10 @@ def points_with_intervals(
     ax.plot(places, rows[column].to_numpy(), style, color=colour, markersize=4, label=label)
 
 
+def in_percent(table: pl.DataFrame) -> pl.DataFrame:
+    return table.with_columns(pl.col("value", "ci_low", "ci_high", "chance") * 100)
+
+
 def log_ticks(ax: Axes, values: pl.Series) -> None:
     """A logarithmic x axis, marked at the values measured."""
     ticks = values.unique().sort().to_list()

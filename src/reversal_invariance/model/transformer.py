@@ -90,18 +90,32 @@ class Transformer(nn.Module):
     def _mean_surprisal(self, x: Tensor, tokens: Tensor) -> Tensor:
         return surprisals(self._logits(x), tokens).mean()
 
+    def features(self, tokens: Tensor) -> Tensor:
+        """What the head sees when it predicts each token."""
+        normed: Tensor = self.norm(self._causal_stream(tokens))
+        return normed
+
+    def _causal_stream(self, tokens: Tensor, compiled: bool = False) -> Tensor:
+        return self._stream(self._inputs(tokens, Reading.CAUSAL), Reading.CAUSAL, compiled)
+
+    def _mean(self, x: Tensor, tokens: Tensor) -> Tensor:
+        if x.is_cuda:
+            return self._mean_surprisal(x, tokens)
+        return chunked_mean(self.norm(x), self._head, tokens)
+
     def mean_nll(self, tokens: Tensor, compiled: bool = False) -> Tensor:
         """`nll(tokens).mean()`, made fast for training.
 
         Padding counts in the mean, so that a byte weighs the same in both directions. One block
         and the loss are compiled apart, so that depth adds nothing to the time to compile.
         """
-        x = self._stream(self._inputs(tokens, Reading.CAUSAL), Reading.CAUSAL, compiled)
-        if compiled:
-            return _compiled(Transformer._mean_surprisal)(self, x, tokens)
-        if x.is_cuda:
-            return self._mean_surprisal(x, tokens)
-        return chunked_mean(self.norm(x), self._head, tokens)
+        mean = _compiled(Transformer._mean_surprisal) if compiled else Transformer._mean
+        return mean(self, self._causal_stream(tokens, compiled), tokens)
+
+    def mean_and_each_nll(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """`mean_nll` to the last digit, and `nll`, from one pass."""
+        x = self._causal_stream(tokens)
+        return self._mean(x, tokens), surprisals(self._logits(x), tokens)
 
     def with_state(self, state: State) -> "Transformer":
         """A new model of the same shape, holding a copy of `state`."""

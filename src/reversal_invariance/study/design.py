@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,14 +11,17 @@ from reversal_invariance.corpus.settings import Source, Split
 from reversal_invariance.errors import StudyError
 from reversal_invariance.information.settings import Counting
 from reversal_invariance.model.settings import Architecture
+from reversal_invariance.objectives.settings import KEYS, Loss, check_keys, module_file
+from reversal_invariance.study.digest import files_digest
 from reversal_invariance.study.schema import Config
 from reversal_invariance.synthetic.settings import complete
 from reversal_invariance.tokenization.settings import (
     PAIRINGS_OF_UNIT,
+    STABLE_PAIRINGS,
     StabilitySweep,
     TokenizerSettings,
 )
-from reversal_invariance.training.settings import Evaluation, Training
+from reversal_invariance.training.settings import Evaluation, Job, Training
 
 # The path of every pair must fit on one command line.
 MAX_PAIRS = 10_000
@@ -57,6 +61,21 @@ def _source(entry: Config, key: str) -> Source:
     return Source(**{name: value for name, value in entry.items() if name != "reversal"})
 
 
+def loss_of(entry: Config, key: str) -> Loss:
+    check_keys(entry, key)
+    if entry["kind"] in KEYS:
+        return Loss(**entry)
+    return Loss(**entry, source=files_digest([module_file(entry["kind"], key)]))
+
+
+def _check_defined(name: str, defined: Collection[str], section: str, key: str) -> None:
+    if name not in defined:
+        raise StudyError(
+            f"`{key}` names {name}, which `{section}` does not define. "
+            f"Define it there, or use one of: {', '.join(defined)}."
+        )
+
+
 def _check_shape(shape: Architecture, size: str) -> None:
     if shape.width % shape.heads:
         raise StudyError(
@@ -84,6 +103,7 @@ class Study:
         self.statistics = Statistics(**config["statistics"])
         training = dict(config["training"])
         self.threads: int = training.pop("threads")
+        training["objective"] = loss_of(training["objective"], "training.objective")
         self.training = Training(**training)
         if self.training.batch_size % self.training.devices:
             raise StudyError(
@@ -97,14 +117,23 @@ class Study:
         self.controls = self._add_sources(config["controls"]["corpora"], "controls.corpora")
         self.texts = [name for name, source in self.sources.items() if not source.synthetic]
 
+        self.hypotheses = [name for name in config["experiments"] if name != "pairs"]
         self.seeds: dict[Cell, list[int]] = {}
+        self.null_cells: list[Cell] = []
+        # The corpora whose tokenizers and k-grams are measured.
+        self.measured: list[str] = []
+        if "pairs" in config["experiments"]:
+            self._add_pairs(grid)
+
+    def _add_pairs(self, grid: Config) -> None:
+        self.measured = list(self.sources)
         self._add_cells(grid, "grid")
-        self.null_cells = list(self.seeds)[: config["null_cells"]]
+        self.null_cells = list(self.seeds)[: self.config["null_cells"]]
         first_cell = grid | {axis: grid[axis][:1] for axis in _AXES}
-        for index, sweep in enumerate(config["sweeps"]):
+        for index, sweep in enumerate(self.config["sweeps"]):
             self._add_cells(first_cell | sweep, f"sweeps[{index}]")
         self._add_cells(
-            config["controls"] | {"corpora": self.controls, "pairings": ["exact"]}, "controls"
+            self.config["controls"] | {"corpora": self.controls, "pairings": ["exact"]}, "controls"
         )
 
     def _add_sources(self, entries: list[Config], key: str) -> list[str]:
@@ -120,11 +149,7 @@ class Study:
     def _add_cells(self, grid: Config, key: str) -> None:
         for axis, defined in (("sizes", self.config["sizes"]), ("corpora", self.sources)):
             for name in grid[axis]:
-                if name not in defined:
-                    raise StudyError(
-                        f"`{key}.{axis}` names {name}, which `{axis}` does not define. "
-                        f"Define it there, or use one of: {', '.join(defined)}."
-                    )
+                _check_defined(name, defined, axis, f"{key}.{axis}")
         axes = [grid[axis] for axis in ("corpora", *_AXES)]
         pairs = math.prod(map(len, [*axes, grid["seeds"]])) + sum(map(len, self.seeds.values()))
         if pairs > MAX_PAIRS:
@@ -132,10 +157,22 @@ class Study:
                 f"`{key}` takes the study over the limit of {MAX_PAIRS} pairs. Shorten its lists."
             )
         for cell in itertools.starmap(Cell, itertools.product(*axes)):
-            _check_shape(self.architecture(cell), cell.size)
             allowed = self.pairings(cell.corpus)
             cell = cell if cell.pairing in allowed else cell._replace(pairing=allowed[-1])
+            self._check_objective(cell, key)
             self.seeds[cell] = sorted({*self.seeds.get(cell, []), *grid["seeds"]})
+
+    def _check_objective(self, cell: Cell, key: str) -> None:
+        loss = self.job(cell, 0).training.objective
+        mirrored = cell.corpus in self.texts and cell.pairing in STABLE_PAIRINGS
+        if loss.unit != "token" and not mirrored:
+            raise StudyError(
+                f"`training.objective.unit`: {loss.unit}s are found only in text under the exact "
+                f"or shared pairing, and `{key}` trains {cell.corpus} with {cell.pairing}. "
+                "Remove that, or use `token`."
+            )
+        if loss.order > cell.context:
+            raise StudyError(f"`training.objective.order` exceeds a context of `{key}`. Lower it.")
 
     def pairings(self, corpus: str) -> tuple[str, ...]:
         return PAIRINGS_OF_UNIT[self.units[corpus]] if corpus in self.texts else ("exact",)
@@ -147,27 +184,38 @@ class Study:
         kgrams = self.config["kgrams"]
         return Counting(kgrams["max_mb"], kgrams["orders"][unit], self.statistics.alpha)
 
+    def training_of(self, size: str) -> Training:
+        scale = self.config["sizes"][size].get("learning_rate_scale", 1)
+        return replace(self.training, learning_rate_scale=scale * self.training.learning_rate_scale)
+
     def schedule(self, cell: Cell) -> tuple[Training, Evaluation]:
-        """Controls have a budget of their own and one CPU, so that they work in any study."""
-        scale = self.config["sizes"][cell.size].get("learning_rate_scale", 1)
-        training = replace(
-            self.training, learning_rate_scale=scale * self.training.learning_rate_scale
-        )
+        """Controls have a budget of their own, one CPU and NLL, so that they work in any study."""
+        training = self.training_of(cell.size)
         if cell.corpus not in self.controls:
             return training, self.evaluation
         own = self.config["controls"]
+        budget = {name: own[name] for name in ("steps", "batch_size")}
         return (
-            replace(
-                training, steps=own["steps"], batch_size=own["batch_size"], device="cpu", devices=1
-            ),
+            replace(training, **budget, device="cpu", devices=1, objective=Loss()),
             replace(self.evaluation, test_windows=own["test_windows"]),
         )
 
-    def architecture(self, cell: Cell) -> Architecture:
-        size = self.config["sizes"][cell.size]
+    def shape(self, name: str, positions: str, context: int, key: str) -> Architecture:
+        _check_defined(name, self.config["sizes"], "sizes", key)
+        size = self.config["sizes"][name]
         recipe = size.get("recipe", "modern")
-        shape = (size["layers"], size["width"], size["heads"], cell.positions, cell.context)
-        return Architecture(*shape, tied=recipe == "gpt2", recipe=recipe)
+        numbers = (size["layers"], size["width"], size["heads"], positions, context)
+        shape = Architecture(*numbers, tied=recipe == "gpt2", recipe=recipe)
+        _check_shape(shape, name)
+        return shape
+
+    def architecture(self, cell: Cell) -> Architecture:
+        return self.shape(cell.size, cell.positions, cell.context, "grid.sizes")
+
+    def job(self, cell: Cell, seed: int) -> Job:
+        training, evaluation = self.schedule(cell)
+        labels = cell._asdict() | {"reversal": self.units[cell.corpus]} | training.objective.labels
+        return Job(self.architecture(cell), training, evaluation, seed, labels)
 
     def tuning_cells(self) -> list[Cell]:
         """The first cell of each corpus and size."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE
 from reversal_invariance.study.design import Study
+from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.inputs import text_bytes
-from reversal_invariance.study.needs import FLOAT_BYTES, needs_of, vocab_size
+from reversal_invariance.study.needs import FLOAT_BYTES, needs_of, needs_of_run, vocab_size
 
 _PARQUET_SHARE = 0.55
 _REPORT_BYTES = 15 * MEGABYTE
@@ -36,9 +37,15 @@ def plan(study: Study) -> Iterator[str]:
         row.update(runs=runs, tokens=runs * pair.tokens // 2, flops=int(runs * pair.flops / 2))
         row["weights"] += len(seeds) * len(DIRECTIONS) * pair.parameters * FLOAT_BYTES
         row["parameters"] = pair.parameters
+    experiments, jobs = Experiments(study), list(needs.values())
+    for run in experiments.chosen_runs():
+        jobs.append(job := needs_of_run(study, experiments, run))
+        row = rows[run.task, experiments.size(run)]
+        row.update(runs=1, tokens=job.tokens, flops=int(job.flops))
+        row["parameters"] = job.parameters
     total = sum(rows.values(), Counter())
 
-    yield _ROW.format("corpus", "size", "runs", "parameters", "tokens", "FLOPs")
+    yield _ROW.format("corpus or task", "size", "runs", "parameters", "tokens", "FLOPs")
     for labels, row in [*rows.items(), (("total", ""), total)]:
         parameters = f"{row['parameters']:.3g}" if labels[1] else ""
         amounts = (f"{row[name]:.3g}" for name in ("tokens", "flops"))
@@ -54,9 +61,8 @@ def plan(study: Study) -> Iterator[str]:
     if unknown := [name for name, size in sizes.items() if size is None]:
         yield f"That leaves out the text of {', '.join(unknown)}: set `max_mb` to have it counted."
     megabytes, minutes, gpus = (
-        max(getattr(pair, name) for pair in needs.values())
-        for name in ("megabytes", "minutes", "gpus")
+        max(getattr(job, name) for job in jobs) for name in ("megabytes", "minutes", "gpus")
     )
-    checkpoints = 3 * len(DIRECTIONS) * FLOAT_BYTES * max(n.parameters for n in needs.values())
+    checkpoints = 3 * len(DIRECTIONS) * FLOAT_BYTES * max(n.parameters for n in jobs)
     yield f"A pair in training holds up to {_gigabytes(checkpoints)} more, in checkpoints."
     yield f"Training jobs ask for up to {megabytes:,} MB, {minutes:,} minutes and {gpus} GPU(s)."

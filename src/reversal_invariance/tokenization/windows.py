@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,9 @@ from reversal_invariance.storage import atomic, read_record, write_record
 PADDING = -1
 _BLOCKS = 16
 
+# For each unit of text: the forward ids that can end one, and those that can start one.
+Edges = Mapping[str, list[list[int]]]
+
 
 @dataclass(frozen=True)
 class Windows:
@@ -26,6 +29,8 @@ class Windows:
     splits: Mapping[str, NDArray[np.signedinteger]]  # window × direction × position
     permutation: NDArray[np.int64]
     widths: NDArray[np.int64]  # direction × id: the bytes in each token
+    edges: Edges = field(default_factory=dict)
+    digest: str = ""
 
     @property
     def vocab_size(self) -> int:
@@ -63,6 +68,7 @@ def write_windows(
     context: int,
     permutation: NDArray[np.int64],
     widths: NDArray[np.int64],
+    edges: Edges | None = None,
 ) -> None:
     """Write `<split>.bin` beside the manifest, and then the manifest."""
     boundary = len(permutation)
@@ -85,6 +91,7 @@ def write_windows(
             "sha256": digest.hexdigest(),
             "permutation": [*permutation.tolist(), boundary],
             "widths": [[*row, 0] for row in widths.tolist()],
+            "edges": edges or {},
         },
     )
 
@@ -100,4 +107,7 @@ def read_windows(manifest: Path) -> Windows:
         )
         for split, count in record["windows"].items()
     }
-    return Windows(splits, np.array(record["permutation"]), np.array(record["widths"]))
+    # The manifest holds a digest of the tokens.
+    digest = hashlib.sha256(manifest.read_bytes()).hexdigest()
+    permutation, widths = np.array(record["permutation"]), np.array(record["widths"])
+    return Windows(splits, permutation, widths, record.get("edges", {}), digest)

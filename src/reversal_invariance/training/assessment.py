@@ -1,18 +1,19 @@
 """A trained model's test loss, in the detail that later intervals need."""
 
+import math
+
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from reversal_invariance.model.scoring import bits_per_byte, token_losses
 from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.objectives.objective import Objective
+from reversal_invariance.objectives.units import Reverser
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.windows import PADDING, Windows, by_block_and_band
 
-
-def _flipped(tokens: NDArray[np.int64]) -> NDArray[np.int64]:
-    """rev of each window, with its padding still at the end."""
-    source = (tokens != PADDING).sum(axis=1, keepdims=True) - 1 - np.arange(tokens.shape[1])
-    return np.take_along_axis(tokens, source % tokens.shape[1], axis=1)
+_TOKENS_AT_ONCE = 4096
 
 
 def assess(model: Transformer, windows: Windows, direction: str, limit: int) -> Record:
@@ -25,7 +26,18 @@ def assess(model: Transformer, windows: Windows, direction: str, limit: int) -> 
     terms = {"nats": losses, "bytes": widths}
     if direction == "forward":
         # log p(x) − log p(rev x) grows by A with each token after the first.
-        terms["log_ratio"] = token_losses(model, _flipped(tokens)) - losses
+        flipped = Reverser(windows, "token")(torch.tensor(tokens)).numpy()
+        terms["log_ratio"] = token_losses(model, flipped) - losses
         terms["transitions"] = (tokens != PADDING) & (np.arange(tokens.shape[1]) > 0)
     sums = {name: by_block_and_band(values).tolist() for name, values in terms.items()}
     return {"bits_per_byte": loss, "sums": sums}
+
+
+@torch.no_grad()
+def held_out_term(
+    objective: Objective, model: Transformer, tokens: NDArray[np.int64]
+) -> float | None:
+    size = max(1, _TOKENS_AT_ONCE // tokens.shape[1])
+    batches = torch.tensor(tokens).to(model.embedding.device).split(size)
+    total = sum(len(b) * float(objective.eval().term(model, b, model.nll(b))) for b in batches)
+    return total / len(tokens) if math.isfinite(total) else None

@@ -71,7 +71,7 @@ class Checkpointer(pl.Callback):
         for name, tensor in tensors.items():
             owner, field = name.split("/")
             parts[owner][field] = tensor
-        self._module.model.load_state_dict(parts.pop("model"))
+        self._module.load_state_dict(parts.pop("weights"))
         self._module.resume(record["step"], {int(index): state for index, state in parts.items()})
         self._curve.load_state_dict(record["curve"])
         self._say(f"resumes at step {record['step']}")
@@ -85,9 +85,7 @@ class Checkpointer(pl.Callback):
         began, module = time.monotonic(), self._module
         record = {"format": FORMAT, "key": self._key, "step": module.steps_done}
         text = json.dumps(record | {"curve": self._curve.state_dict()})
-        parts = {"model": module.model.state_dict()} | module.schedule.optimizer.state_dict()[
-            "state"
-        ]
+        parts = {"weights": module.state_dict()} | module.schedule.optimizer.state_dict()["state"]
         tensors = {
             f"{owner}/{field}": tensor.cpu()
             for owner, state in parts.items()

@@ -8,19 +8,25 @@ from torch import Tensor
 
 from reversal_invariance.model.devices import uses_bfloat16
 from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.objectives.objective import Objective
 from reversal_invariance.training.graphs import Replayed
 from reversal_invariance.training.recipes import RECIPES, Schedule
 
 
 class LanguageModel(pl.LightningModule):
-    """Minimises next-token NLL. It steps its own optimiser, so that a step can be one graph."""
+    """Steps its own optimiser, so that a step can be one graph. With no objective, it is NLL."""
 
     def __init__(
-        self, model: Transformer, plan: Callable[[Transformer], Schedule], compiled: bool
+        self,
+        model: Transformer,
+        plan: Callable[..., Schedule],
+        compiled: bool,
+        objective: Objective | None = None,
     ) -> None:
         super().__init__()
         self.automatic_optimization = False
         self.model, self._plan, self._compiled = model, plan, compiled
+        self.objective = objective
         self.steps_done = 0
         self._moments: dict[int, dict[str, Tensor]] = {}
 
@@ -29,20 +35,25 @@ class LanguageModel(pl.LightningModule):
         self.steps_done, self._moments = steps_done, moments
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        self.schedule = self._plan(self.model)
+        heads = list(self.objective.parameters()) if self.objective else []
+        self.schedule = self._plan(self.model, heads=heads)
         optimiser = self.schedule.optimizer
         if self._moments:
             optimiser.load_state_dict(optimiser.state_dict() | {"state": self._moments})
             self._moments = {}
         on_gpu = self.device.type == "cuda"
         self._bfloat16 = uses_bfloat16(self.device.type)
-        alone = self.trainer.world_size == 1
-        self._step = Replayed(self._descend) if on_gpu and alone else self._descend
+        # A graph would freeze whatever an objective decides in Python.
+        plain = self.trainer.world_size == 1 and not self.objective
+        self._step = Replayed(self._descend) if on_gpu and plain else self._descend
         return optimiser
 
     def _descend(self, batch: Tensor) -> None:
         with torch.autocast(self.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False):
-            loss = self.model.mean_nll(batch, self._compiled)
+            if self.objective:
+                loss = self.objective(self.model, batch)
+            else:
+                loss = self.model.mean_nll(batch, self._compiled)
         self.manual_backward(loss)
         if limit := RECIPES[self.model.shape.recipe].max_gradient_norm:
             torch.nn.utils.clip_grad_norm_(self.parameters(), limit)

@@ -1,10 +1,11 @@
 """Each recipe's optimiser, learning rates and schedule. docs/method.md gives the rules."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.training.optimiser import MuonAdam
@@ -33,13 +34,13 @@ class Schedule:
 
     def seek(self, step: int) -> None:
         for group, peak in zip(self.optimizer.param_groups, self._peaks, strict=True):
-            if isinstance(group["lr"], torch.Tensor):
+            if isinstance(group["lr"], Tensor):
                 group["lr"].fill_(peak * self._share(step))
             else:
                 group["lr"] = peak * self._share(step)
 
 
-def _modern(model: Transformer, scale: float, steps: int) -> Schedule:
+def _modern(model: Transformer, scale: float, steps: int, heads: Sequence[Tensor] = ()) -> Schedule:
     lowest, highest = _MATRIX_RATE_RANGE
     rate = scale * min(highest, max(lowest, _MATRIX_RATE * math.sqrt(_STEPS / steps)))
     matrices = dict(model.blocks.named_parameters())
@@ -49,16 +50,16 @@ def _modern(model: Transformer, scale: float, steps: int) -> Schedule:
         {"params": list(matrices.values()), "lr": rate, "muon": True},
         {"params": [model.embedding, *model.positions.parameters()], "lr": scale * _TABLE_RATE},
     ]
-    if model.head is not None:
-        groups.append(
-            {"params": [model.head], "lr": scale * _HEAD_RATE * _WIDTH / model.shape.width}
-        )
+    if heads := [*([] if model.head is None else [model.head]), *heads]:
+        groups.append({"params": heads, "lr": scale * _HEAD_RATE * _WIDTH / model.shape.width})
     return Schedule(MuonAdam(groups), lambda step: min(1.0, (1 - step / steps) / _DECAY_SHARE))
 
 
-def adamw(model: torch.nn.Module, rate: float, steps: int) -> Schedule:
+def adamw(
+    model: torch.nn.Module, rate: float, steps: int, heads: Sequence[Tensor] = ()
+) -> Schedule:
     """Weight decay on matrices alone; a warm-up, then a cosine down to a tenth."""
-    weights = list(model.parameters())
+    weights = [*model.parameters(), *heads]
     groups = [
         {"params": [w for w in weights if w.dim() > 1], "weight_decay": 0.1},
         {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
@@ -73,12 +74,13 @@ def adamw(model: torch.nn.Module, rate: float, steps: int) -> Schedule:
     return Schedule(optimiser, share)
 
 
-def _gpt2(model: Transformer, scale: float, steps: int) -> Schedule:
-    return adamw(model, scale * _ADAMW_RATE * math.sqrt(_WIDTH / model.shape.width), steps)
+def _gpt2(model: Transformer, scale: float, steps: int, heads: Sequence[Tensor] = ()) -> Schedule:
+    return adamw(model, scale * _ADAMW_RATE * math.sqrt(_WIDTH / model.shape.width), steps, heads)
 
 
 class Recipe(NamedTuple):
-    # From a model, a multiplier of the rates and a number of steps: a schedule with its optimiser.
+    # From a model, a multiplier of the rates, a number of steps and an objective's own weights:
+    # a schedule with its optimiser.
     schedule: Callable[..., Schedule]
     max_gradient_norm: float | None
 

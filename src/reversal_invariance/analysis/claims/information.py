@@ -7,7 +7,7 @@ import polars as pl
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.gaps import MIN_SEEDS, holm
 from reversal_invariance.analysis.settings import BROKEN, EXACT, Statistics
-from reversal_invariance.analysis.tables import Tables, on_text
+from reversal_invariance.analysis.tables import Tables, on_text, under_nll
 from reversal_invariance.intervals import Estimate
 from reversal_invariance.layout import CELL
 from reversal_invariance.storage import Record
@@ -27,8 +27,8 @@ def _any_shown(p_values: list[float], statistics: Statistics) -> bool:
 
 
 def _replicated(tables: Tables, rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows of cells with enough seeds for a verdict, none of them lost."""
-    sound = tables["gaps"].filter(pl.col("seeds") >= MIN_SEEDS, seeds_lost=0)
+    """The rows of NLL cells with enough seeds for a verdict, none of them lost."""
+    sound = under_nll(tables["gaps"]).filter(pl.col("seeds") >= MIN_SEEDS, seeds_lost=0)
     return rows.join(sound, on=list(CELL), how="semi", maintain_order="left")
 
 

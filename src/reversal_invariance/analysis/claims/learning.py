@@ -6,16 +6,16 @@ import polars as pl
 
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import Tables, on_text
+from reversal_invariance.analysis.tables import Tables, on_text, under_nll
 from reversal_invariance.layout import CELL
 from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 
 def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     """Both verdicts are about the margin, so that more seeds cannot turn one into the other."""
-    if on_text(tables, "gaps").is_empty():
+    if (gaps := under_nll(on_text(tables, "gaps"))).is_empty():
         return NOT_RUN
-    gaps = on_text(tables, "gaps").filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
+    gaps = gaps.filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
     if gaps.is_empty():
         return Finding("inconclusive", "No cell uses a pairing that guarantees Eq. 3.")
     margin, counts = statistics.margin_pct, Counter(gaps["verdict"])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reversal_invariance.analysis.claims import formal, information, learning
-from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
+from reversal_invariance.analysis.claims import formal, hypotheses, information, learning
+from reversal_invariance.analysis.claims.finding import Finding
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import Tables, table_of
 
@@ -14,7 +14,7 @@ from reversal_invariance.analysis.tables import Tables, table_of
 class _Claim(NamedTuple):
     name: str
     statement: str
-    rule: Callable[[Tables, Statistics], Finding] | None = None
+    rule: Callable[[Tables, Statistics], Finding]
 
 
 _CLAIMS = [
@@ -84,15 +84,21 @@ _CLAIMS = [
     ),
     _Claim(
         "reversal-curse",
-        "Direction-blind training lies behind the failure to recall facts in reverse "
-        "(section 3.2).",
+        "Next-token training recalls a fact only in the order in which it read it, whichever way "
+        "it reads (section 3.2).",
+        hypotheses.reversal_curse,
     ),
     _Claim(
         "reasoning-order",
-        "The objective does not explain why the order of reasoning steps matters "
-        "(sections 3.3 and 4.5).",
+        "The order of reasoning steps matters, and the easy order is set by the problem, not by "
+        "the order in which it is written (sections 3.3 and 4.5).",
+        hypotheses.reasoning_order,
     ),
-    _Claim("directional-objective", "A direction-aware loss helps (sections 3.5 and 7)."),
+    _Claim(
+        "directional-objective",
+        "A direction-aware loss does better than NLL at equal compute (sections 3.5 and 7).",
+        hypotheses.directional_objective,
+    ),
 ]
 
 
@@ -100,8 +106,7 @@ def claim_table(tables: Tables, statistics: Statistics) -> pl.DataFrame:
     return table_of(
         "claims",
         (
-            {"claim": name, "statement": statement}
-            | (rule(tables, statistics) if rule else NOT_RUN)._asdict()
+            {"claim": name, "statement": statement} | rule(tables, statistics)._asdict()
             for name, statement, rule in _CLAIMS
         ),
     )

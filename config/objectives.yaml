@@ -1,0 +1,3 @@
+# One experiment alone. Its settings are under `objectives` in config.yaml.
+study: objectives
+experiments: [objectives]

@@ -1,0 +1,1 @@
+"""The tasks on which the paper's open hypotheses are tested."""

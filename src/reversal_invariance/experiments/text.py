@@ -1,0 +1,63 @@
+"""Real text: its loss, and whether a model notices that its sentences are in reverse order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.experiments.task import Task, Tokens
+from reversal_invariance.model.scoring import bits_per_byte, token_losses
+from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.objectives.units import Reverser
+from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.windows import Windows
+
+_MOST_CANDIDATES = 65_536
+_BLOCKS = 8
+_ABBREVIATION_TOKENS = 3
+
+
+def _may_abbreviate(windows: Windows, tokens: Tokens) -> NDArray[np.bool_]:
+    """A swap at the full stop of `Mr.` or `U.S.` would be given away by the next word."""
+    stops, capitals = (np.isin(tokens, ids) for ids in windows.edges["abbreviation"])
+    near = [
+        np.pad(capitals, [(0, 0), (n, 0)])[:, : tokens.shape[1]]
+        for n in range(_ABBREVIATION_TOKENS + 1)
+    ]
+    return np.asarray((stops & np.any(near, axis=0)).any(axis=1))
+
+
+def _blocks(*columns: NDArray[Any]) -> Iterator[tuple[int, tuple[NDArray[Any], ...]]]:
+    parts = (np.array_split(column, min(_BLOCKS, len(column))) for column in columns)
+    return enumerate(zip(*parts, strict=True))
+
+
+class Text(Task):
+    """All seeds get the same test text. Results come by block, so that intervals can cover it."""
+
+    def __init__(self, windows: Windows, questions: int) -> None:
+        self.windows, self._test = windows, windows.sample("test", "forward", questions)
+        tokens = windows.sample("test", "forward", _MOST_CANDIDATES)
+        swapped = Reverser(windows, "sentence")(torch.tensor(tokens)).numpy()
+        usable = np.flatnonzero((swapped != tokens).any(axis=1) & ~_may_abbreviate(windows, tokens))
+        if not len(usable):
+            raise StudyError(
+                "No test window holds two whole sentences. Raise `objectives.text.context`."
+            )
+        count = min(questions, len(usable))
+        chosen = usable[np.arange(count) * len(usable) // count]
+        self._pairs = tokens[chosen], swapped[chosen]
+
+    def examine(self, model: Transformer) -> Iterator[Record]:
+        widths = self.windows.widths_of(self._test, "forward")
+        for block, (nats, size) in _blocks(token_losses(model, self._test), widths):
+            loss = bits_per_byte(nats, int(size.sum()))
+            yield {"measure": "bits-per-byte", "block": block, "value": loss}
+        original, swapped = (token_losses(model, tokens).sum(axis=1) for tokens in self._pairs)
+        # A tie counts as a guess.
+        for block, (right,) in _blocks((1 + np.sign(swapped - original)) / 2):
+            answer = {"value": right.mean(), "chance": 0.5, "questions": len(right)}
+            yield {"measure": "accuracy", "block": block} | answer

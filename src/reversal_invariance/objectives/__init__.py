@@ -1,0 +1,1 @@
+"""What training minimises: NLL, alone or with a further term."""
