@@ -113,9 +113,9 @@ class Experiments:
         for task, name in _CONTROLS:
             if (task, name) not in conditions:
                 yield from (Run(task, name, NLL, "0", seed) for seed in comparison["seeds"])
-        for (task, name), (key, loss) in itertools.product(conditions, self._losses.items()):
-            if loss.unit in _UNITS.get(task, ("token",)):
-                yield from (Run(task, name, *key, seed) for seed in comparison["seeds"])
+        for (task, name), (objective, weight) in itertools.product(conditions, self._losses):
+            if self._losses[objective, weight].unit in _UNITS.get(task, ("token",)):
+                yield from (Run(task, name, objective, weight, s) for s in comparison["seeds"])
 
     def job(self, run: Run) -> Job:
         task, loss = self._tasks[run.task], self._losses[run.objective, run.weight]
