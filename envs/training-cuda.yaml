@@ -1,12 +1,15 @@
 # Used when `training.device` is gpu. On Linux, PyPI's torch is built for CUDA.
+# It loads the system's C++ library, which can be too old for conda-forge's packages. So all come from PyPI.
 channels: [conda-forge]
 dependencies:
   - python=3.11
-  - numpy=2.4.6
-  - pyarrow=25.0.0
-  - regex=2026.9.29
-  - safetensors=0.8.0
-  - scipy=1.17.1
-  - tokenizers=0.23.1
   - pip
-  - pip: [lightning==2.6.6, torch==2.13.0]
+  - pip:
+      - lightning==2.6.6
+      - numpy==2.4.6
+      - pyarrow==25.0.0
+      - regex==2026.9.29
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - tokenizers==0.23.1
+      - torch==2.13.0
