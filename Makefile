@@ -4,10 +4,13 @@ CORES ?= all
 WINDOWS ?= results/default/windows/sotu/exact/context64/manifest.json
 BIN := .venv/bin
 
-.PHONY: study test test-deployment lint benchmark setup
+.PHONY: study figures test test-deployment lint benchmark setup
 
 study: setup
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+
+figures: setup
+	$(BIN)/snakemake redraw --cores 1
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

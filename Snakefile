@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
+include: "rules/files.smk"
 include: "rules/jobs.smk"
 
 
@@ -26,6 +27,7 @@ include: "rules/information.smk"
 include: "rules/aggregation.smk"
 include: "rules/experiments.smk"
 include: "rules/study.smk"
+include: "rules/publication.smk"
 
 
 rule corpora:
@@ -53,6 +55,7 @@ rule verify:
 rule tables:
     input:
         [paths.table(name) for name in study_tables],
+        rules.typeset.output,
         paths.provenance,
 
 

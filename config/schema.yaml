@@ -107,6 +107,7 @@ properties:
       steps: {$ref: "#/$defs/steps"}
       batch_size: {$ref: "#/$defs/count"}
       learning_rate_scale: {$ref: "#/$defs/positive"}
+      batch_tokens: {$ref: "#/$defs/count"}
       max_epochs: {$ref: "#/$defs/positive"}
       device: {enum: [auto, cpu, gpu]}
       devices: {type: integer, minimum: 1, maximum: 64, description: a whole number from 1 to 64}

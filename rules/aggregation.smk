@@ -67,10 +67,8 @@ rule judge:
             *rules.information_tables.output,
             *(paths.table(tables_of(name)[1]) for name in study.hypotheses),
         ],
-        manifests=used_manifests,
     output:
         derived=tables("claims", "gaps", "pairings", "null", "bands"),
-        verdicts=paths.verdicts,
     log:
         paths.log("judge"),
     conda:
@@ -83,8 +81,8 @@ rule judge:
         code=code("judge"),
         statistics=fixed(study.statistics),
     shell:
-        "stage judge {log:q} --measured {input.measured:q} --manifests {input.manifests:q}"
-        " --statistics {params.statistics:q} --derived {output.derived:q} --verdicts {output.verdicts:q}"
+        "stage judge {log:q} --measured {input.measured:q}"
+        " --statistics {params.statistics:q} --derived {output.derived:q}"
 
 
 rule plot:

@@ -28,22 +28,3 @@ rule record_provenance:
     shell:
         "stage provenance {log:q} --config {params.config:q} --manifests {input.manifests:q}"
         " --runs {input.runs:q} --resolved {output.config:q} --record {output.record:q}"
-
-
-rule write_report:
-    input:
-        [paths.figure(name, "png") for name in study_figures],
-        paths.verdicts,
-        config=paths.config,
-    output:
-        paths.report,
-    log:
-        paths.log("write_report"),
-    localrule: True
-    conda:
-        "../envs/report.yaml"
-    params:
-        code=code("report"),
-        captions=files_digest((ROOT / "workflow" / "report").rglob("*.*")),
-    shell:
-        "stage report {log:q} --config {input.config:q} --report {output:q}"

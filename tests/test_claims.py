@@ -1,7 +1,7 @@
 import pytest
 
-from reversal_invariance.analysis.summary import summary_html
 from reversal_invariance.model.settings import POSITIONS
+from reversal_invariance.report.summary import summary_html
 from samples import tables_with, verdicts
 
 

@@ -69,6 +69,7 @@ def test_mappings_merge_and_lists_replace():
         ("objectives: {losses: [&a {kind: contrast, weights: [1]}, *a]}", "repeats contrast at"),
         ("reversal_curse: {syllables: 3}", "`reversal_curse.facts` needs more names"),
         ("reasoning_order: {lengths: [2]}", "a single step has no order"),
+        ("training: {batch_tokens: 100}", "a multiple of the context 64"),
         ("reasoning_order: {size: huge}", "`reasoning_order.size` names huge"),
         ("reasoning_order: {modulus: 6}", "`reasoning_order.modulus` is 6"),
     ],

@@ -10,13 +10,12 @@ from reversal_invariance.information import symbols
 from reversal_invariance.information.divergence import divergences
 from reversal_invariance.information.kgrams import count_kgrams
 from reversal_invariance.information.measure import measure
-from reversal_invariance.information.settings import Counting
 from reversal_invariance.synthetic.kinds import generate
 from samples import mixed_texts, process
 
 
 def measured(texts, order, source=None):
-    return measure(symbols.characters(texts), Counting(1, order, 0.05), source)
+    return measure(symbols.characters(texts), order, 0.05, source)
 
 
 def on_source(source, size, order, seed=0):
@@ -185,5 +184,5 @@ def test_units_are_cut_as_documented(reader, expected):
 
 
 def test_documents_of_one_symbol_give_rows_without_estimates():
-    rows = measure(symbols.sentences(["One."] * 40), Counting(1, 3, 0.05), None)["divergence"]
+    rows = measure(symbols.sentences(["One."] * 40), 3, 0.05)["divergence"]
     assert rows and not any("nats" in row for row in rows)

@@ -19,7 +19,7 @@ from reversal_invariance.study.plan import plan
 from reversal_invariance.study.schema import resolve
 from samples import ROOT
 
-PRESETS = {"smoke", "starter", "gpu", "arrows-of-time", *HYPOTHESES}
+PRESETS = {"smoke", "starter", "gpu", "arrows-of-time", "reference", *HYPOTHESES}
 
 
 def preset(name, **changes):
@@ -59,6 +59,16 @@ def test_arrows_of_time_has_the_published_axes():
     assert {(s.recipe, s.positions) for s in shapes} == {("gpt2", "learned")}
     assert {(c.pairing, study.units[c.corpus]) for c in cells} == {("shared", "token")}
     assert (len(study.texts), study.tokenizer.vocab_size) == (8, 50257)
+
+
+def test_the_reference_study_sweeps_every_axis_with_equal_text():
+    study = preset("reference")
+    cells = text_cells(study)
+    counts = [len({getattr(cell, axis) for cell in cells}) for axis in Cell._fields]
+    assert counts == [1, 3, 4, 6, 3]
+    assert {study.architecture(cell).recipe for cell in cells} == {"modern", "gpt2"}
+    assert len(study.seeds[cells[0]]) == 16 and study.hypotheses == list(HYPOTHESES)
+    assert len({needs_of(study, cell).tokens for cell in cells}) == 1
 
 
 def test_a_plan_needs_no_text_and_makes_no_result(tmp_path):

@@ -137,6 +137,9 @@ def test_the_report_carries_the_verdicts_and_the_figures(results):
     claims = dict(pl.read_csv(results / "tables/claims.csv").select("claim", "verdict").rows())
     assert (claims["invariance-mirrored"], claims["invariance-causal"]) == ("holds", "fails")
     assert all(f"<td>{claim}</td><td>{verdict}</td>" in page for claim, verdict in claims.items())
+    links = re.findall(r'href=\\?"#((?:figure|table)-[\w-]+)', page)
+    assert len(links) == 2 * sum(verdict != "not run" for verdict in claims.values())
+    assert set(links) == set(re.findall(r'id=\\?"((?:figure|table)-[\w-]+)', page))
     assert page.count("data:image/png") >= len(FIGURES)
     assert len(list((results / "figures").iterdir())) == 3 * len(FIGURES)
 
@@ -153,7 +156,13 @@ def test_a_new_seed_trains_only_that_seed(project):
 
 def test_editing_a_plot_only_redraws(project):
     with edited(project / "src/reversal_invariance/figures/learning.py"):
-        assert set(planned(project)) == {"plot", "record_provenance", "write_report", "all"}
+        assert set(planned(project)) == {
+            "plot",
+            "summarise",
+            "record_provenance",
+            "write_report",
+            "all",
+        }
 
 
 def test_editing_the_model_retrains(project, results):
@@ -267,3 +276,20 @@ def test_after_a_failure_the_finished_runs_give_tables_marked_incomplete(project
     snakemake(copy, "train", grid=grid)
     snakemake(copy, "incomplete", grid=grid)
     assert pl.read_csv(folder / "incomplete/gaps.csv")["complete"].all()
+
+
+def test_published_figures_are_redrawn_from_the_published_tables_alone(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "published")
+    published = copy / "results/published"
+    assert "Run the target `publish`" in snakemake(copy, "redraw", succeeds=False)
+    (published / "figures").mkdir(parents=True)
+    (published / "figures/stale.png").touch()
+    snakemake(copy, "publish")
+    files = {f.relative_to(published): f.read_bytes() for f in published.rglob("*.*")}
+    assert all((project / "results/letters" / name).read_bytes() == files[name] for name in files)
+    parts = {"tables", "latex", "figures", "config.json", "provenance.json"}
+    assert {name.parts[0] for name in files} == parts
+    shutil.rmtree(copy / "results/letters")
+    shutil.rmtree(published / "figures")
+    snakemake(copy, "redraw")
+    assert {f.relative_to(published): f.read_bytes() for f in published.rglob("*.*")} == files

@@ -7,7 +7,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-__all__ = ["SNAKEFILE", "Objective", "__version__"]
+__all__ = ["SNAKEFILE", "Objective", "Results", "__version__", "estimate_divergence"]
 __version__ = "0.1.0"
 
 # A wheel puts a copy of the checkout's workflow beside the package.
@@ -17,7 +17,11 @@ _ROOT = _PARENT.parent if _PARENT.name == "src" else _PARENT / "reversal_invaria
 SNAKEFILE = str(_ROOT / "Snakefile")
 
 # Imported on first use, so that building the DAG loads neither torch nor polars.
-_HOMES = {"Objective": "objectives.objective"}
+_HOMES = {
+    "Objective": "objectives.objective",
+    "Results": "api.results",
+    "estimate_divergence": "api.divergence",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -193,6 +193,8 @@ def tables_of(experiment: str) -> list[str]:
 _OPTIONAL = {"learning_rates", *(table for name in HYPOTHESES for table in tables_of(name))}
 STUDY_TABLES = [name for name in TABLES if name not in _OPTIONAL]
 
+LATEX_TABLES = ("claims", "gaps", "tokenizers", "reversal_curse", "reasoning_order", "objectives")
+
 HYPOTHESIS_FIGURES = {
     "reversal-curse": ("reversal-curse",),
     "reasoning-order": ("reasoning-order",),
@@ -204,6 +206,7 @@ FIGURES = (
     "curve-gaps",
     "gap-by-position",
     "gap-by-context",
+    "published-gaps",
     "controls",
     "tokenizer-stability",
     "tokenizer-convergence",
@@ -264,6 +267,9 @@ class Layout:
 
     def table(self, name: str) -> str:
         return f"{self.root}/tables/{name}.csv"
+
+    def latex(self, name: str) -> str:
+        return f"{self.root}/latex/{name}.tex"
 
     def claim(self, experiment: str) -> str:
         return f"{self.root}/experiments/{experiment}.csv"

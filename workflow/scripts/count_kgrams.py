@@ -29,7 +29,8 @@ def main(
     else:
         stream = symbols.READERS[unit](texts)
     del texts
-    tables = measure(stream, settings, build_process(parameters) if parameters else None)
+    process = build_process(parameters) if parameters else None
+    tables = measure(stream, settings.max_order, settings.alpha, process)
     labels = {"corpus": corpus["corpus"], "unit": unit}
     write_record(rows, {name: [labels | row for row in table] for name, table in tables.items()})
 

@@ -1,17 +1,17 @@
 """Reads documents from the user's own files."""
 
-import csv
 import glob
-import itertools
 import json
 import lzma
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
 import fsspec
 
+from reversal_invariance.corpus.columns import as_text, find_column
+from reversal_invariance.corpus.delimited import csv_entries
 from reversal_invariance.corpus.settings import MAX_DOCUMENT_BYTES, Source, check_size
 from reversal_invariance.errors import StudyError
 
@@ -26,8 +26,6 @@ _FORMATS = {
     ".tsv": "csv",
     ".parquet": "parquet",
 }
-_DELIMITERS = ",;\t|"
-_LINES_ABOVE_HEADER = 20
 # The most characters in which JSON writes one byte.
 _ESCAPED_WIDTH = 6
 
@@ -64,23 +62,6 @@ def find_files(source: Source) -> list[Path]:
         if not _format_of(file):
             raise StudyError(f"`path`: cannot tell the format of {file}. End its name in {kinds}.")
     return files
-
-
-def _matches(wanted: str, names: Sequence[str]) -> list[int]:
-    exact = [i for i, name in enumerate(names) if name == wanted]
-    loose = [i for i, name in enumerate(names) if name.strip().casefold() == wanted.casefold()]
-    return exact or loose
-
-
-def find_column(wanted: str, names: Sequence[str], where: object) -> int:
-    """The index of the text column. Letter case counts only to settle a tie."""
-    found = _matches(wanted, names)
-    if len(found) != 1:
-        raise StudyError(
-            f"`text_column`: {where} has {'more than one' if found else 'no'} column {wanted!r}. "
-            f"Set `text_column` to one of: {', '.join(repr(name[:40]) for name in names[:30])}."
-        )
-    return found[0]
 
 
 def _lines(text: TextIO, file: Path) -> Iterator[str]:
@@ -124,49 +105,6 @@ def _jsonl_entries(lines: Iterator[str], source: Source, file: Path) -> Iterator
         yield number, record[names[find_column(source.text_column, names, f"{file}:{number}")]]
 
 
-def _find_header(top: list[str], source: Source, file: Path) -> tuple[int, str, list[str]]:
-    """The header is the first line that names the text column, which also shows the delimiter."""
-    delimiters = source.delimiter or ("\t" if ".tsv" in file.name.lower() else "") + _DELIMITERS
-    rows = [
-        (index, delimiter, next(csv.reader([line], delimiter=delimiter)))
-        for index, line in enumerate(top)
-        for delimiter in delimiters
-    ]
-    for index, delimiter, names in rows:
-        # Under a line as full as itself, a match is a value that happens to equal the name.
-        above = next(csv.reader([top[index - 1] if index else ""], delimiter=delimiter))
-        is_data = 1 < sum(map(bool, names)) <= sum(map(bool, above))
-        if _matches(source.text_column, names) and not is_data:
-            return index, delimiter, names
-    first = next(index for index, line in enumerate(top) if line.strip())
-    return max((row for row in rows if row[0] == first), key=lambda row: len(row[2]))
-
-
-def _csv_entries(lines: Iterator[str], source: Source, file: Path) -> Iterator[Entry]:
-    csv.field_size_limit(MAX_DOCUMENT_BYTES)
-    top = list(itertools.islice(lines, _LINES_ABOVE_HEADER + 1))
-    if not any(line.strip() for line in top):
-        raise StudyError(f"`path`: {file} has no header. Name its columns in its first line.")
-    index, delimiter, header = _find_header(top, source, file)
-    column = find_column(source.text_column, header, file)
-    rest: Iterable[str] = itertools.chain(top[index + 1 :], lines)
-    spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
-    rows = csv.reader(rest, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    number = index + 2
-    try:
-        for row in rows:
-            if any(cell.strip() for cell in row):
-                if len(row) <= column or any(row[len(header) :]):
-                    raise csv.Error(f"{len(row)} fields, where the header has {len(header)}")
-                yield number, row[column]
-            number = index + 2 + rows.line_num
-    except csv.Error as error:
-        raise StudyError(
-            f"`path`: cannot read line {number} of {file} ({error}). Put texts that hold "
-            f"{delimiter!r} or a quote in double quotes, or set `delimiter`."
-        ) from None
-
-
 def _parquet_entries(source: Source, file: Path) -> Iterator[Entry]:
     # Imported here so that checking a config stays quick for the other formats.
     import pyarrow.parquet as pq
@@ -199,16 +137,7 @@ def _entries(source: Source, file: Path, documents: str) -> Iterator[Entry]:
         elif kind == "jsonl":
             yield from _jsonl_entries(lines, source, file)
         else:
-            yield from _csv_entries(lines, source, file)
-
-
-def as_text(value: object, where: str) -> str:
-    """A missing value is an empty document. Anything else must be text already."""
-    if value is not None and not isinstance(value, str):
-        raise StudyError(
-            f"`text_column`: {where} holds a {type(value).__name__}. Name a column of text."
-        )
-    return value or ""
+            yield from csv_entries(lines, source, file)
 
 
 def read_files(source: Source) -> Iterator[dict[str, str]]:

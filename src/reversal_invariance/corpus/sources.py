@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import datasets
 
-from reversal_invariance.corpus.files import as_text, find_column, read_files
+from reversal_invariance.corpus.columns import as_text, find_column
+from reversal_invariance.corpus.files import read_files
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.errors import StudyError
 

@@ -13,7 +13,7 @@ from reversal_invariance.model.scoring import bits_per_byte, token_losses
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.objectives.units import Reverser
 from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.windows import Windows
+from reversal_invariance.tokenization.windows import Windows, spread
 
 _MOST_CANDIDATES = 65_536
 _BLOCKS = 8
@@ -47,8 +47,7 @@ class Text(Task):
             raise StudyError(
                 "No test window holds two whole sentences. Raise `objectives.text.context`."
             )
-        count = min(questions, len(usable))
-        chosen = usable[np.arange(count) * len(usable) // count]
+        chosen = usable[spread(len(usable), questions)]
         self._pairs = tokens[chosen], swapped[chosen]
 
     def examine(self, model: Transformer) -> Iterator[Record]:

@@ -41,7 +41,7 @@ def reversal_curse(tables: Tables) -> Plot:
         in_percent(table.filter(measure="accuracy")),
         table.filter(measure="log-ratio"),
     )
-    labels = ["Exact recall, %", "Log-likelihood above a wrong name's, nats"]
+    labels = ["Exact recall, %", "Log-likelihood above\na wrong name's, nats"]
     colours = palette(list(_QUESTIONS.values()))
     figure, axes = panels(2, size=(3.8, 3.0))
     for ax, rows, label in zip(axes, (accuracy, ratio), labels, strict=True):
@@ -72,6 +72,6 @@ def reasoning_order(tables: Tables) -> Plot:
         for chance in rows["chance"].drop_nulls()[:1]:
             ax.axhline(chance, color="0.5", linewidth=0.8, linestyle=":", label="chance")
         ax.set(title=rows["task"][0], xlabel="Operations in the problem", ylim=(-3, 103))
-        ax.set(xticks=rows["length"].unique(), ylabel="Right answers to unseen problems, %")
+        ax.set(xticks=rows["length"].unique(), ylabel="Unseen problems solved, %")
     shared_legend(figure, columns=5)
     return Plot(figure, table)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from reversal_invariance.analysis.tables import Tables, main_rows, on_text
 from reversal_invariance.figures.style import (
     GAP_LABEL,
-    MARKERS,
     OTHER_COLOURS,
     Plot,
     cell_label,
     log_ticks,
-    palette,
     panels,
     points_with_intervals,
     shared_legend,
@@ -33,26 +32,31 @@ def _split(table: pl.DataFrame, keys: Sequence[str]) -> list[pl.DataFrame]:
     return table.with_columns(panel=cell_label(table, keys)).partition_by("panel")
 
 
-def by_scheme(tables: Tables) -> Plot:
-    table = main_rows(tables, "gaps")
-    groups = _split(table, ["corpus", "pairing", "context"])
-    colours = palette(table["size"].unique(maintain_order=True).to_list())
-    figure, axes = panels(len(groups), columns=4, size=(2.4, 3.0), share_y=True)
-    for ax, group in zip(axes, groups, strict=False):
-        schemes = group["positions"].unique(maintain_order=True).to_list()
-        _zero_and_margin(ax, tables)
-        sizes = group.partition_by("size")
-        for index, cells in enumerate(sizes):
-            shift = 0.5 * ((index + 0.5) / len(sizes) - 0.5)
-            x = [schemes.index(scheme) + shift for scheme in cells["positions"]]
-            size = cells["size"][0]
-            marker = MARKERS[list(colours).index(size) % len(MARKERS)]
-            points_with_intervals(ax, x, cells, "gap_pct", colours[size], marker, size)
-        ax.set_xticks(range(len(schemes)), schemes, rotation=45 if len(schemes) > 3 else 0)
-        ax.set(title=group["panel"][0], xlabel="Position scheme", ylabel=GAP_LABEL)
-        ax.set_xlim(-0.5, len(schemes) - 0.5)
+def _forest(table: pl.DataFrame, names: pl.Series, margin: float) -> tuple[Figure, Axes]:
+    """One row for each cell, with its name on the left and its verdict on the right."""
+    figure, (ax,) = panels(1, size=(7.5, 0.7 + 0.24 * len(table)))
+    ax.axvspan(-margin, margin, color="0.92", label="equivalence margin")
+    ax.axvline(0, color="0.5", linewidth=0.6)
+    gap, low, high = (table[name].to_numpy() for name in _PLOTTED)
+    rows = range(len(table))
+    ax.hlines(rows, low, high, color=OTHER_COLOURS[0])
+    ax.plot(gap, rows, "o", color=OTHER_COLOURS[0], markersize=4, label="mean over seeds")
+    ax.set_yticks(rows, names.to_list())
+    ax.set(ylim=(max(len(table), 1) - 0.5, -0.5))
+    verdicts = ax.secondary_yaxis("right")
+    verdicts.set_yticks(rows, [f"{v} (n = {n})" for v, n in table["verdict", "seeds"].rows()])
+    verdicts.tick_params(length=0)
+    verdicts.spines["right"].set_visible(False)
     shared_legend(figure)
-    return Plot(figure, table.select(*CELL, *_PLOTTED, "margin_pct"))
+    return figure, ax
+
+
+def by_cell(tables: Tables) -> Plot:
+    table = main_rows(tables, "gaps").select(*CELL, *_PLOTTED, "seeds", "verdict", "margin_pct")
+    names = table.select(cell_label(table, list(CELL))).to_series()
+    figure, ax = _forest(table, names, table["margin_pct"][0])
+    ax.set(xlabel="Extra loss on reversed text, %")
+    return Plot(figure, table)
 
 
 def by_step(tables: Tables) -> Plot:
@@ -105,18 +109,12 @@ def by_context(tables: Tables) -> Plot:
 def controls(tables: Tables) -> Plot:
     null = tables["null"].with_columns(corpus=pl.format("forward twins on {}", "corpus"))
     parts = [on_text(tables, "gaps", text=False), null]
-    table = pl.concat([part.select(*CELL, *_PLOTTED, "verdict") for part in parts])
+    table = pl.concat([part.select(*CELL, *_PLOTTED, "seeds", "verdict") for part in parts])
     repeats = table["corpus"].is_duplicated().any()
     names = table.select(cell_label(table, list(CELL) if repeats else ["corpus"])).to_series()
-    figure, (ax,) = panels(1, size=(6.5, 0.8 + 0.3 * len(table)))
-    margin = tables["gaps"]["margin_pct"][0]
-    ax.axvspan(-margin, margin, color="0.92", label="equivalence margin")
-    gap, low, high = (table[name].to_numpy() for name in _PLOTTED)
-    ax.hlines(range(len(table)), low, high, color=OTHER_COLOURS[0])
-    ax.plot(gap, range(len(table)), "o", color=OTHER_COLOURS[0], markersize=4)
-    ax.set_yticks(range(len(table)), (names + ": " + table["verdict"]).to_list())
+    figure, ax = _forest(table, names, tables["gaps"]["margin_pct"][0])
     ax.set_xscale("symlog", linthresh=1)
+    ax.autoscale(axis="x")
     ax.set_xticks([-10, -1, 0, 1, 10], ["−10", "−1", "0", "1", "10"])
-    ax.set(xlabel="Gap, % (logarithmic beyond ±1)", ylim=(max(len(table), 1) - 0.5, -0.5))
-    shared_legend(figure)
+    ax.set(xlabel="Gap, % (logarithmic beyond ±1)")
     return Plot(figure, table)

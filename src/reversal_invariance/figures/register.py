@@ -10,6 +10,7 @@ from reversal_invariance.figures import (
     invariance,
     landscapes,
     learning,
+    literature,
     objectives,
     tokenizers,
 )
@@ -17,10 +18,11 @@ from reversal_invariance.figures.style import Plot, panels
 
 DRAWINGS: dict[str, Callable[[Tables], Plot]] = {
     "learning-curves": learning.learning_curves,
-    "gaps": gaps.by_scheme,
+    "gaps": gaps.by_cell,
     "curve-gaps": gaps.by_step,
     "gap-by-position": gaps.by_position,
     "gap-by-context": gaps.by_context,
+    "published-gaps": literature.beside_published,
     "controls": gaps.controls,
     "tokenizer-stability": tokenizers.stability,
     "tokenizer-convergence": tokenizers.convergence,

@@ -7,7 +7,6 @@ from reversal_invariance.information import divergence
 from reversal_invariance.information.divergence import Divergences
 from reversal_invariance.information.entropy import entropies, entropy_rows
 from reversal_invariance.information.kgrams import FOLDS, count_kgrams, highest_order
-from reversal_invariance.information.settings import Counting
 from reversal_invariance.information.symbols import Stream
 from reversal_invariance.storage import Record
 from reversal_invariance.synthetic.process import Process
@@ -24,7 +23,9 @@ def _estimates(by_order: Mapping[int, Divergences | None], alpha: float) -> Iter
         yield from ({"estimator": name, "order": order} | row for name, row in rows.items())
 
 
-def measure(stream: Stream, settings: Counting, process: Process | None) -> dict[str, list[Record]]:
+def measure(
+    stream: Stream, max_order: int, alpha: float, process: Process | None = None
+) -> dict[str, list[Record]]:
     """Rows of entropy.csv, divergence.csv and patterns.csv."""
     tables: dict[str, list[Record]] = defaultdict(list)
     if len(stream.symbols) < FOLDS:
@@ -32,7 +33,7 @@ def measure(stream: Stream, settings: Counting, process: Process | None) -> dict
     versions = {"forward": lambda: stream, "reversed": stream.reversed, "shuffled": stream.shuffled}
     for direction, version in versions.items():
         entropy, found = {}, {}
-        for grams in count_kgrams(version(), highest_order(stream, settings.max_order)):
+        for grams in count_kgrams(version(), highest_order(stream, max_order)):
             entropy[grams.order] = entropies(grams)
             if direction != "reversed":
                 found[grams.order] = divergence.divergences(grams)
@@ -42,7 +43,7 @@ def measure(stream: Stream, settings: Counting, process: Process | None) -> dict
         for row in entropy_rows(entropy):
             truth = None if shuffled else true_entropy(process, row["order"])
             tables["entropy"].append(row | {"direction": direction, "truth": truth})
-        for row in _estimates(found, settings.alpha):
+        for row in _estimates(found, alpha):
             if shuffled:
                 row |= {"estimator": f"{row['estimator']}-shuffled", "truth": 0.0}
             else:

@@ -1,7 +1,7 @@
 """Text as a stream of characters, tokens, words or sentences."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +44,10 @@ def _stream(documents: Iterable[NDArray[np.integer]], names: Sequence[str]) -> S
     return Stream(np.concatenate(parts), ["", *names])
 
 
-def _named(documents: Iterable[Sequence[str]]) -> Stream:
-    index: dict[str, int] = defaultdict(lambda: len(index))
-    numbered = [np.array([index[name] for name in names], dtype=np.int32) for names in documents]
-    return _stream(numbered, list(index))
+def numbered(documents: Iterable[Iterable[Hashable]]) -> Stream:
+    index: dict[Hashable, int] = defaultdict(lambda: len(index))
+    ids = [np.array([index[name] for name in names], dtype=np.int32) for names in documents]
+    return _stream(ids, list(map(str, index)))
 
 
 def characters(texts: Sequence[str]) -> Stream:
@@ -64,7 +64,7 @@ def tokens(texts: Sequence[str], tokenizer: Tokenizer) -> Stream:
 
 
 def words(texts: Sequence[str]) -> Stream:
-    return _named(text.split() for text in texts)
+    return numbered(text.split() for text in texts)
 
 
 def sentences(texts: Sequence[str]) -> Stream:
@@ -78,7 +78,7 @@ def sentences(texts: Sequence[str]) -> Stream:
     ]
     counts = Counter(word for document in starts for word in document)
     common = {word for word, _ in counts.most_common(_SENTENCE_CLASSES)}
-    return _named([f"{word}…" if word in common else "…" for word in words] for words in starts)
+    return numbered([f"{word}…" if word in common else "…" for word in words] for words in starts)
 
 
 READERS = {"character": characters, "word": words, "sentence": sentences}

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +10,9 @@ from reversal_invariance.corpus.settings import Source, Split
 from reversal_invariance.errors import StudyError
 from reversal_invariance.information.settings import Counting
 from reversal_invariance.model.settings import Architecture
-from reversal_invariance.objectives.settings import KEYS, Loss, check_keys, module_file
-from reversal_invariance.study.digest import files_digest
+from reversal_invariance.objectives.settings import Loss
+from reversal_invariance.study.entries import check_defined, check_shape, loss_of, source_of
 from reversal_invariance.study.schema import Config
-from reversal_invariance.synthetic.settings import complete
 from reversal_invariance.tokenization.settings import (
     PAIRINGS_OF_UNIT,
     STABLE_PAIRINGS,
@@ -27,14 +25,6 @@ from reversal_invariance.training.settings import Evaluation, Job, Training
 MAX_PAIRS = 10_000
 _AXES = ("pairings", "sizes", "positions", "contexts")
 
-# The keys that only one kind of source takes.
-_SOURCE_KEYS = {
-    "package": (),
-    "synthetic": (),
-    "path": ("encoding", "delimiter", "documents"),
-    "dataset": ("config", "split", "revision", "streaming"),
-}
-
 
 class Cell(NamedTuple):
     """One point of the grid. Its seeds are replicates."""
@@ -44,50 +34,6 @@ class Cell(NamedTuple):
     size: str
     positions: str
     context: int
-
-
-def _source(entry: Config, key: str) -> Source:
-    kinds = [kind for kind in _SOURCE_KEYS if kind in entry]
-    if len(kinds) != 1:
-        raise StudyError(f"`{key}` needs exactly one of: {', '.join(_SOURCE_KEYS)}.")
-    for kind, names in _SOURCE_KEYS.items():
-        for name in names:
-            if name in entry and kind not in entry:
-                raise StudyError(f"`{key}.{name}` applies only with `{kind}`. Remove it.")
-    if "synthetic" in entry:
-        if entry.get("reversal", "codepoint") != "codepoint":
-            raise StudyError(f"`{key}.reversal`: a synthetic source has only symbols. Remove it.")
-        entry = entry | {"synthetic": complete(entry["synthetic"], f"{key}.synthetic")}
-    return Source(**{name: value for name, value in entry.items() if name != "reversal"})
-
-
-def loss_of(entry: Config, key: str) -> Loss:
-    check_keys(entry, key)
-    if entry["kind"] in KEYS:
-        return Loss(**entry)
-    return Loss(**entry, source=files_digest([module_file(entry["kind"], key)]))
-
-
-def _check_defined(name: str, defined: Collection[str], section: str, key: str) -> None:
-    if name not in defined:
-        raise StudyError(
-            f"`{key}` names {name}, which `{section}` does not define. "
-            f"Define it there, or use one of: {', '.join(defined)}."
-        )
-
-
-def _check_shape(shape: Architecture, size: str) -> None:
-    if shape.width % shape.heads:
-        raise StudyError(
-            f"`sizes.{size}`: width {shape.width} cannot be shared among {shape.heads} heads. "
-            "Make `width` a multiple of `heads`."
-        )
-    paired = {"rotary": shape.head_width, "sinusoidal": shape.width}.get(shape.positions, 0)
-    if paired % 2:
-        raise StudyError(
-            f"`sizes.{size}`: {shape.positions} positions use coordinates in pairs. "
-            "Make `width` a multiple of twice `heads`."
-        )
 
 
 class Study:
@@ -103,6 +49,7 @@ class Study:
         self.statistics = Statistics(**config["statistics"])
         training = dict(config["training"])
         self.threads: int = training.pop("threads")
+        self._batch_tokens: int | None = training.pop("batch_tokens", None)
         training["objective"] = loss_of(training["objective"], "training.objective")
         self.training = Training(**training)
         if self.training.batch_size % self.training.devices:
@@ -141,7 +88,7 @@ class Study:
             name = entry["name"]
             if name.lower() in map(str.lower, self.sources):
                 raise StudyError(f"`{key}[{index}].name` repeats {name}. Rename it.")
-            self.sources[name] = _source(entry, f"{key}[{index}]")
+            self.sources[name] = source_of(entry, f"{key}[{index}]")
             default = "codepoint" if "synthetic" in entry else self.config["reversal"]
             self.units[name] = entry.get("reversal") or default
         return [entry["name"] for entry in entries]
@@ -149,7 +96,7 @@ class Study:
     def _add_cells(self, grid: Config, key: str) -> None:
         for axis, defined in (("sizes", self.config["sizes"]), ("corpora", self.sources)):
             for name in grid[axis]:
-                _check_defined(name, defined, axis, f"{key}.{axis}")
+                check_defined(name, defined, axis, f"{key}.{axis}")
         axes = [grid[axis] for axis in ("corpora", *_AXES)]
         pairs = math.prod(map(len, [*axes, grid["seeds"]])) + sum(map(len, self.seeds.values()))
         if pairs > MAX_PAIRS:
@@ -188,11 +135,21 @@ class Study:
         scale = self.config["sizes"][size].get("learning_rate_scale", 1)
         return replace(self.training, learning_rate_scale=scale * self.training.learning_rate_scale)
 
+    def _batched(self, training: Training, context: int) -> Training:
+        if self._batch_tokens is None:
+            return training
+        if self._batch_tokens % (context * training.devices):
+            raise StudyError(
+                f"`training.batch_tokens` must be a multiple of the context {context}, "
+                "times `training.devices`."
+            )
+        return replace(training, batch_size=self._batch_tokens // context)
+
     def schedule(self, cell: Cell) -> tuple[Training, Evaluation]:
         """Controls have a budget of their own, one CPU and NLL, so that they work in any study."""
         training = self.training_of(cell.size)
         if cell.corpus not in self.controls:
-            return training, self.evaluation
+            return self._batched(training, cell.context), self.evaluation
         own = self.config["controls"]
         budget = {name: own[name] for name in ("steps", "batch_size")}
         return (
@@ -201,12 +158,12 @@ class Study:
         )
 
     def shape(self, name: str, positions: str, context: int, key: str) -> Architecture:
-        _check_defined(name, self.config["sizes"], "sizes", key)
+        check_defined(name, self.config["sizes"], "sizes", key)
         size = self.config["sizes"][name]
         recipe = size.get("recipe", "modern")
         numbers = (size["layers"], size["width"], size["heads"], positions, context)
         shape = Architecture(*numbers, tied=recipe == "gpt2", recipe=recipe)
-        _check_shape(shape, name)
+        check_shape(shape, name)
         return shape
 
     def architecture(self, cell: Cell) -> Architecture:

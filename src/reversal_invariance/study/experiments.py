@@ -16,7 +16,8 @@ from reversal_invariance.experiments.settings import (
     ProblemSettings,
 )
 from reversal_invariance.objectives.settings import NLL, Loss
-from reversal_invariance.study.design import MAX_PAIRS, Study, loss_of
+from reversal_invariance.study.design import MAX_PAIRS, Study
+from reversal_invariance.study.entries import loss_of
 from reversal_invariance.study.schema import Config
 from reversal_invariance.training.settings import Evaluation, Job
 

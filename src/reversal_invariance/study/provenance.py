@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path
 
 from reversal_invariance import __version__
+from reversal_invariance.digest import files_digest
 from reversal_invariance.storage import Record
-from reversal_invariance.study.digest import files_digest
 
 _NAME = "reversal-invariance"
 

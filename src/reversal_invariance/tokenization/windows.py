@@ -19,6 +19,12 @@ _BLOCKS = 16
 Edges = Mapping[str, list[list[int]]]
 
 
+def spread(total: int, limit: int) -> NDArray[np.int64]:
+    """At most `limit` evenly spaced indices below `total`."""
+    count = min(limit, total)
+    return np.arange(count) * total // count
+
+
 @dataclass(frozen=True)
 class Windows:
     """The windows of one corpus, pairing and context.
@@ -42,8 +48,7 @@ class Windows:
     def sample(self, split: str, direction: str, limit: int) -> NDArray[np.int64]:
         """At most `limit` windows, spread evenly. The same spans in both directions."""
         tokens = self.tokens(split, direction)
-        count = min(limit, len(tokens))
-        return np.array(tokens[np.arange(count) * len(tokens) // count], dtype=np.int64)
+        return np.array(tokens[spread(len(tokens), limit)], dtype=np.int64)
 
     def widths_of(self, tokens: NDArray[np.int64], direction: str) -> NDArray[np.int64]:
         """The bytes in each token. Padding, like the boundary token, has none."""

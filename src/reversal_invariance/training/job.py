@@ -9,8 +9,8 @@ from pathlib import Path
 
 import torch
 
+from reversal_invariance.digest import files_digest, modules_of
 from reversal_invariance.model.devices import find_device, uses_bfloat16
-from reversal_invariance.study.digest import files_digest, modules_of
 from reversal_invariance.tokenization.windows import Windows
 from reversal_invariance.training.checkpoint import Checkpoints
 from reversal_invariance.training.engine import is_first_rank

@@ -12,7 +12,7 @@ from reversal_invariance.model.positions import State
 from reversal_invariance.model.scoring import token_losses
 from reversal_invariance.model.transformer import Reading, Transformer
 from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.windows import PADDING
+from reversal_invariance.tokenization.windows import PADDING, spread
 
 Array = NDArray[np.int64]
 Losses = NDArray[np.float64]
@@ -39,8 +39,7 @@ class Spans(NamedTuple):
 
     def sample(self, count: int, length: int) -> "Spans":
         """The starts of evenly spread rows. The start of a span is the end of its reversal."""
-        count = min(count, len(self.forward))
-        rows = np.arange(count) * len(self.forward) // count
+        rows = spread(len(self.forward), count)
         return Spans(self.forward[rows, :length], self.reversed[rows, -length:])
 
 

@@ -1,0 +1,1 @@
+"""What a notebook can use. docs/python.md is its manual."""

@@ -1,0 +1,93 @@
+"""A trained model, with its tokenizers, that takes and gives text in reading order."""
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from reversal_invariance.corpus.reversal import reverse
+from reversal_invariance.corpus.settings import DIRECTIONS
+from reversal_invariance.model.decoding import decode
+from reversal_invariance.model.maps import mirror
+from reversal_invariance.model.scoring import token_losses
+from reversal_invariance.model.transformer import Reading, Transformer
+from reversal_invariance.model.weights import load_model
+from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.tokenization.pair import Pair
+
+_READINGS = {"causal": Reading.CAUSAL, "mirrored": Reading.MIRRORED}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`run` is its row of `runs.csv`, and `direction` that of the text which it reads."""
+
+    run: Record
+    direction: str
+    _network: Transformer = field(repr=False)
+    _pair: Pair = field(repr=False)
+    _permutation: list[int] = field(repr=False)
+    _reading: Reading = field(default=Reading.CAUSAL, repr=False)
+
+    @classmethod
+    def _load(cls, weights: Path, pair: Pair, permutation: list[int], run: Record) -> "Model":
+        return cls(
+            run, run["direction"], load_model(weights), pair, [*permutation, pair.vocab_size]
+        )
+
+    def score(self, text: str) -> float:
+        """Bits per byte. Text is cut into windows as in the study, the same in both directions."""
+        if not text:
+            raise ValueError("There is no text to score.")
+        side = DIRECTIONS.index(self.direction)
+        windows = [both[side] for both in pack(self._pair, [text], self._network.shape.context)]
+        nats = sum(
+            token_losses(self._network, np.array(list(group)), self._reading).sum()
+            for _, group in itertools.groupby(sorted(windows, key=len), key=len)
+        )
+        return float(nats) / math.log(2) / len(text.encode())
+
+    def sample(
+        self, prompt: str = "", tokens: int = 50, temperature: float = 1, seed: int = 0
+    ) -> str:
+        """The prompt with what follows it, or under a reversed model with what precedes it."""
+        if self._reading is not Reading.CAUSAL:
+            raise ValueError("A mirrored model writes what its original does. Sample from that.")
+        if temperature < 0:
+            raise ValueError("The temperature must be 0 or more.")
+        side, pair = DIRECTIONS.index(self.direction), self._pair
+        given = torch.tensor(pair.encode([prompt])[0][side].copy())[None]
+        generator = torch.Generator().manual_seed(seed)
+        written = decode(self._network, given, tokens, temperature, generator)[0].tolist()
+        # The boundary token ends a document.
+        parts = [
+            pair.spellings[side][i] for i in itertools.takewhile(pair.vocab_size.__gt__, written)
+        ]
+        if self.direction == "forward":
+            return prompt + b"".join(parts).decode(errors="replace")
+        if pair.unit == "token":
+            return b"".join(parts[::-1]).decode(errors="replace") + prompt
+        return reverse(b"".join(parts).decode(errors="replace"), pair.unit) + prompt
+
+    def psi(self, reading: str) -> "Model":
+        """Ψ of Theorem 4.5, corrected: this model, mapped to the other direction of text."""
+        if reading not in _READINGS:
+            raise ValueError(f"The reading must be one of: {', '.join(_READINGS)}.")
+        permutation = torch.tensor(self._permutation)
+        if self.direction == "reversed":
+            permutation = permutation.argsort()
+        network = self._network
+        # Mirroring a mirrored model turns its attention back.
+        undone = reading == "mirrored" and self._reading is Reading.MIRRORED
+        return replace(
+            self,
+            direction=DIRECTIONS[1 - DIRECTIONS.index(self.direction)],
+            _network=network.with_state(
+                mirror(network.state_dict(), permutation, network.positions)
+            ),
+            _reading=Reading.CAUSAL if undone else _READINGS[reading],
+        )
