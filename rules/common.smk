@@ -11,12 +11,12 @@ SCRIPTS = ROOT / "workflow" / "scripts"
 sys.path.insert(0, str(ROOT / "src"))
 
 from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS
+from reversal_invariance.digest import files_digest, modules_of
 from reversal_invariance.errors import StudyError
 from reversal_invariance.layout import CELL, Layout
 from reversal_invariance.study.design import Cell, Study
-from reversal_invariance.digest import files_digest, modules_of, stamp
 from reversal_invariance.study.experiments import Experiments, Run
-from reversal_invariance.study.inputs import local_files
+from reversal_invariance.study.inputs import local_files, stamp
 from reversal_invariance.study.provenance import workflow_digest
 from reversal_invariance.study.schema import resolve
 

@@ -186,3 +186,8 @@ def test_units_are_cut_as_documented(reader, expected):
 def test_documents_of_one_symbol_give_rows_without_estimates():
     rows = measure(symbols.sentences(["One."] * 40), 3, 0.05)["divergence"]
     assert rows and not any("nats" in row for row in rows)
+
+
+def test_a_sentence_ends_after_its_closing_quote_or_bracket():
+    stream = symbols.sentences(['He said "no." We left (at once.) They stayed.'])
+    assert [stream.names[i] for i in stream.symbols] == ["he…", "we…", "they…", ""]

@@ -8,7 +8,7 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.bpe import character_level, token_bytes
 from reversal_invariance.tokenization.pair import Pair
-from reversal_invariance.tokenization.pairings import mirror_merges, order_free, train_pair
+from reversal_invariance.tokenization.pairings import mirror_merges, order_free, train_tokenizers
 from reversal_invariance.tokenization.pieces import GPT2, GPT2_MIRRORED, splitter
 from reversal_invariance.tokenization.stability import is_stable
 from samples import awkward_text
@@ -84,7 +84,7 @@ def test_an_alphabet_of_thousands_enlarges_the_exact_vocabulary():
     alphabet = [chr(0x4E00 + i) for i in range(3000)]
     ranks = np.random.default_rng(0).zipf(1.2, (300, 100)) % 3000
     texts = ["".join(alphabet[i] for i in row) for row in ranks]
-    pair = train_pair("exact", texts[:200], "".join(alphabet), 512)
+    pair = train_tokenizers("exact", texts[:200], "".join(alphabet), 512)
     assert pair.vocab_size == 256 + 3000 + 128
     permutation = align(pair, texts).permutation
     assert all(is_stable(*ids, permutation) for ids in pair.encode([*texts, "".join(alphabet)]))
@@ -97,9 +97,9 @@ def test_every_pair_has_the_size_asked_for(pairs):
 @pytest.mark.parametrize("pairing", ["standard", "exact"])
 def test_too_little_text_names_the_key_to_change(pairing):
     with pytest.raises(StudyError, match=r"too small.*Lower `tokenizer\.vocab_size`"):
-        train_pair(pairing, ["one short text"], "", 512)
+        train_tokenizers(pairing, ["one short text"], "", 512)
 
 
 def test_under_word_reversal_only_the_space_changes_sides(english):
-    tokenizer = train_pair("symmetric", english[:20], "", 260, "word").reversed
+    tokenizer = train_tokenizers("symmetric", english[:20], "", 260, "word").reversed
     assert lengths(tokenizer.pre_tokenizer, "it's done. so") == [2, 3, 4, 2, 2]

@@ -4,7 +4,7 @@ from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.bpe import byte_level
 from reversal_invariance.tokenization.convergence import sweep_vocabularies
 from reversal_invariance.tokenization.pair import Pair
-from reversal_invariance.tokenization.pairings import PAIRINGS, train_pair
+from reversal_invariance.tokenization.pairings import PAIRINGS, train_tokenizers
 from reversal_invariance.tokenization.pieces import GPT2, GPT2_MIRRORED
 from reversal_invariance.tokenization.stability import measure_stability
 from reversal_invariance.tokenization.violations import attribute_violations
@@ -56,7 +56,7 @@ def test_the_causes_account_for_every_unstable_token(pairs, english, pairing):
 @pytest.mark.parametrize("pairing", PAIRINGS)
 def test_a_swept_vocabulary_is_the_one_that_training_gives(english, pairing):
     swept, _ = PAIRINGS[pairing](english[:50], "", "codepoint", [300, 600])
-    alone = train_pair(pairing, english[:50], "", 300)
+    alone = train_tokenizers(pairing, english[:50], "", 300)
     assert swept.reversed.to_str() == alone.reversed.to_str()
 
 

@@ -1,8 +1,7 @@
-"""Fingerprints of code and of source files, so that editing either reruns the right jobs."""
+"""Fingerprints of code, so that editing it reruns the right jobs."""
 
 import ast
 import hashlib
-import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -38,9 +37,3 @@ def files_digest(files: Iterable[Path]) -> str:
     """Depends on contents alone, so moving the checkout reruns nothing."""
     digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in files)
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
-
-
-def stamp(files: Iterable[str]) -> str:
-    """Sizes and times. Snakemake alone would miss a file that is replaced by an older one."""
-    found = [(status.st_size, int(status.st_mtime)) for status in map(os.stat, files)]
-    return hashlib.sha256(repr(found).encode()).hexdigest()[:16]

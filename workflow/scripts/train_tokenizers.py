@@ -4,7 +4,7 @@ from reversal_invariance.command import run
 from reversal_invariance.corpus.store import sample_documents
 from reversal_invariance.storage import read_record
 from reversal_invariance.tokenization.bpe import save_tokenizer
-from reversal_invariance.tokenization.pairings import symbol_pair, train_pair
+from reversal_invariance.tokenization.pairings import symbol_pair, train_tokenizers
 from reversal_invariance.tokenization.settings import TokenizerSettings
 
 
@@ -23,7 +23,7 @@ def main(
         pair = symbol_pair(corpus["alphabet"])
     else:
         texts = sample_documents(documents, ["train"], settings.training_mb)
-        pair = train_pair(pairing, texts, corpus["alphabet"], settings.vocab_size, unit)
+        pair = train_tokenizers(pairing, texts, corpus["alphabet"], settings.vocab_size, unit)
     save_tokenizer(pair.forward, forward)
     save_tokenizer(pair.reversed, reversed)
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from reversal_invariance.command import run
 from reversal_invariance.corpus.settings import DIRECTIONS
+from reversal_invariance.layout import CELL
 from reversal_invariance.model.devices import find_device
 from reversal_invariance.model.weights import load_model
 from reversal_invariance.storage import read_record, write_record
@@ -26,18 +27,17 @@ def main(
     spans = Spans(*(data.sample("test", direction, _CANDIDATE_WINDOWS) for direction in DIRECTIONS))
     invariance, causal = [], []
     for path, record in zip(weights, metrics, strict=True):
-        model, (forward, backward) = (
-            load_model(path).to(find_device(device)),
-            read_record(record)["runs"],
-        )
+        model = load_model(path).to(find_device(device))
+        forward, backward = read_record(record)["runs"]
+        labels = {name: forward[name] for name in (*CELL, "seed")}
         rows = check_invariance(model, spans, data.permutation)
-        invariance += [forward | row | {"weights": "trained"} for row in rows]
+        invariance += [labels | row | {"weights": "trained"} for row in rows]
         losses = {
             "forward_bits_per_byte": forward["bits_per_byte"],
             "mapped_bits_per_byte": mapped_loss(model, data, evaluation),
             "reversed_bits_per_byte": backward["bits_per_byte"],
         }
-        causal.append(forward | losses)
+        causal.append(labels | losses)
     write_record(checks, {"invariance": invariance, "causal": causal})
 
 

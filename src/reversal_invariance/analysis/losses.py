@@ -7,9 +7,10 @@ import numpy as np
 
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.intervals import Estimate
+from reversal_invariance.pooling import band_starts, by_block_and_band
 from reversal_invariance.storage import Record
 from reversal_invariance.synthetic.process import Floats, Process, Symbols
-from reversal_invariance.tokenization.windows import PADDING, band_starts, by_block_and_band
+from reversal_invariance.tokenization.windows import PADDING
 
 # Each sum of one direction, shaped seed × block of test text × band of positions.
 Sums = dict[str, Floats]

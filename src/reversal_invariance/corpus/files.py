@@ -30,7 +30,7 @@ _FORMATS = {
 _ESCAPED_WIDTH = 6
 
 # Where in its file a document starts (a line or row number), and its text.
-Entry = tuple[int, object]
+_Entry = tuple[int, object]
 
 
 def _format_of(file: Path) -> str | None:
@@ -72,7 +72,7 @@ def _lines(text: TextIO, file: Path) -> Iterator[str]:
         yield line
 
 
-def _text_entries(lines: Iterable[str], documents: str, file: Path) -> Iterator[Entry]:
+def _text_entries(lines: Iterable[str], documents: str, file: Path) -> Iterator[_Entry]:
     start, size = 1, 0
     held: list[str] = []
     for number, line in enumerate(lines, start=1):
@@ -87,7 +87,7 @@ def _text_entries(lines: Iterable[str], documents: str, file: Path) -> Iterator[
         yield start, "".join(held).strip("\n")
 
 
-def _jsonl_entries(lines: Iterator[str], source: Source, file: Path) -> Iterator[Entry]:
+def _jsonl_entries(lines: Iterator[str], source: Source, file: Path) -> Iterator[_Entry]:
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
@@ -105,7 +105,7 @@ def _jsonl_entries(lines: Iterator[str], source: Source, file: Path) -> Iterator
         yield number, record[names[find_column(source.text_column, names, f"{file}:{number}")]]
 
 
-def _parquet_entries(source: Source, file: Path) -> Iterator[Entry]:
+def _parquet_entries(source: Source, file: Path) -> Iterator[_Entry]:
     # Imported here so that checking a config stays quick for the other formats.
     import pyarrow.parquet as pq
 
@@ -119,7 +119,7 @@ def _parquet_entries(source: Source, file: Path) -> Iterator[Entry]:
     yield from enumerate((text for batch in batches for text in batch[0].to_pylist()), start=1)
 
 
-def _entries(source: Source, file: Path, documents: str) -> Iterator[Entry]:
+def _entries(source: Source, file: Path, documents: str) -> Iterator[_Entry]:
     kind = _format_of(file)
     if kind == "parquet":
         yield from _parquet_entries(source, file)

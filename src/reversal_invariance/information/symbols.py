@@ -14,7 +14,8 @@ from reversal_invariance.tokenization.bpe import encode, token_bytes
 END = 0
 _DOCUMENTS_AT_ONCE = 64
 _SENTENCE_CLASSES = 32
-_SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])|\n\s*\n")
+_CLOSERS = r"""["'\p{Pe}\p{Pf}]{0,4}"""
+_SENTENCE_END = regex.compile(rf"(?<=\p{{Sentence_Terminal}}{_CLOSERS})\s+|(?<=[。！？])|\n\s*\n")
 # In scripts without spaces, one character stands in for a word.
 _FIRST_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}]|\w+")
 

@@ -8,9 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from reversal_invariance.model.positions import Positions
-from reversal_invariance.model.settings import Architecture
-
-GPT2_STD = 0.02
+from reversal_invariance.model.settings import GPT2_STD, Architecture
 
 
 class _SquaredRelu(torch.autograd.Function):

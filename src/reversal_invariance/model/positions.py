@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.model.settings import GPT2_STD, Architecture
 
 State = dict[str, Tensor]
 
@@ -58,7 +58,7 @@ class _Absolute(Positions):
 class Learned(_Absolute):
     def __init__(self, shape: Architecture) -> None:
         super().__init__(shape)
-        std = 0.02 if shape.recipe == "gpt2" else 0.1
+        std = GPT2_STD if shape.recipe == "gpt2" else 0.1
         self.table = nn.Parameter(std * torch.randn(shape.context, shape.width))
 
 

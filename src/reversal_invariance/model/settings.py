@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 POSITIONS = ("none", "learned", "sinusoidal", "rotary", "alibi", "relative")
+# The standard deviation of the initial weights of GPT-2.
+GPT2_STD = 0.02
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from reversal_invariance.model.blocks import GPT2_STD, Block, layer_norm
+from reversal_invariance.model.blocks import Block, layer_norm
 from reversal_invariance.model.loss import chunked_mean, surprisals
 from reversal_invariance.model.positions import SCHEMES, State
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.model.settings import GPT2_STD, Architecture
 
 # A GPU multiplies several times slower by a matrix whose height is not a multiple of this.
 _ALIGNED_ROWS = 64

@@ -1,12 +1,14 @@
 """The checks on single entries of a config that its schema cannot make."""
 
+import importlib.util
 from collections.abc import Collection
+from pathlib import Path
 
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.digest import files_digest
 from reversal_invariance.errors import StudyError
 from reversal_invariance.model.settings import Architecture
-from reversal_invariance.objectives.settings import KEYS, Loss, check_keys, module_file
+from reversal_invariance.objectives.settings import KEYS, NLL, Loss, look_in_working_folder
 from reversal_invariance.study.schema import Config
 from reversal_invariance.synthetic.settings import complete
 
@@ -34,11 +36,35 @@ def source_of(entry: Config, key: str) -> Source:
     return Source(**{name: value for name, value in entry.items() if name != "reversal"})
 
 
+def _module_file(kind: str, key: str) -> Path:
+    """Where `module:Class` is defined, found without running the module."""
+    name = kind.partition(":")[0]
+    look_in_working_folder()
+    try:
+        found = importlib.util.find_spec(name)
+    except ModuleNotFoundError:
+        found = None
+    if not (found and found.has_location and found.origin):
+        raise StudyError(
+            f"`{key}.kind`: there is no module {name}. Put {name.replace('.', '/')}.py in the "
+            "working folder, or install it."
+        )
+    return Path(found.origin)
+
+
+def _check_keys(entry: Config, key: str) -> None:
+    kind = entry["kind"]
+    for name in entry.keys() - {"kind", *KEYS.get(kind, entry)}:
+        raise StudyError(f"`{key}.{name}` does not apply to {kind}. Remove it.")
+    if kind != NLL and "weight" not in entry:
+        raise StudyError(f"`{key}.weight` is missing. Say how much the term of {kind} counts.")
+
+
 def loss_of(entry: Config, key: str) -> Loss:
-    check_keys(entry, key)
+    _check_keys(entry, key)
     if entry["kind"] in KEYS:
         return Loss(**entry)
-    return Loss(**entry, source=files_digest([module_file(entry["kind"], key)]))
+    return Loss(**entry, source=files_digest([_module_file(entry["kind"], key)]))
 
 
 def check_defined(name: str, defined: Collection[str], section: str, key: str) -> None:

@@ -1,6 +1,8 @@
 """Finds the user's files, and looks into them before any job starts."""
 
+import hashlib
 import itertools
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -39,3 +41,9 @@ def text_bytes(source: Source) -> float | None:
             files = find_files(source)
             sizes.append(sum(f.stat().st_size * _EXPANSION.get(f.suffix.lower(), 1) for f in files))
     return min(sizes, default=None)
+
+
+def stamp(files: Iterable[str]) -> str:
+    """Sizes and times. Snakemake alone would miss a file that is replaced by an older one."""
+    found = [(status.st_size, int(status.st_mtime)) for status in map(os.stat, files)]
+    return hashlib.sha256(repr(found).encode()).hexdigest()[:16]

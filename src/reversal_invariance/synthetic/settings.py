@@ -9,7 +9,7 @@ from reversal_invariance.errors import StudyError
 
 # One byte for each symbol, so that bits per byte are bits per symbol.
 LETTERS = string.ascii_lowercase + string.ascii_uppercase
-MAX_HIDDEN_STATES = 10
+_MAX_HIDDEN_STATES = 10
 
 _COMMON = {"symbols": 1_000_000, "seed": 0}
 # None marks a parameter that the user must give.
@@ -26,10 +26,10 @@ KINDS: dict[str, dict[str, Any]] = {
     "linear": {"states": 5, "length": 8, "mirrored": False},
 }
 
-Matrix = Sequence[Sequence[float]]
+_Matrix = Sequence[Sequence[float]]
 
 
-def _check_rows(rows: Matrix, key: str) -> None:
+def _check_rows(rows: _Matrix, key: str) -> None:
     if len({len(row) for row in rows}) > 1:
         raise StudyError(
             f"`{key}`: the rows differ in length. Give each the same number of values."
@@ -39,7 +39,7 @@ def _check_rows(rows: Matrix, key: str) -> None:
             raise StudyError(f"`{key}`: row {number} sums to {sum(row):g}. Make it sum to 1.")
 
 
-def _check_chain(transitions: Matrix, key: str) -> None:
+def _check_chain(transitions: _Matrix, key: str) -> None:
     _check_rows(transitions, key)
     states = range(len(transitions))
     if len(transitions[0]) != len(states):
@@ -70,10 +70,10 @@ def complete(given: Mapping[str, Any], key: str) -> dict[str, Any]:
         _check_chain(source["transitions"], f"{key}.transitions")
     if kind == "hidden":
         _check_rows(source["emissions"], f"{key}.emissions")
-        if not len(source["emissions"]) == len(source["transitions"]) <= MAX_HIDDEN_STATES:
+        if not len(source["emissions"]) == len(source["transitions"]) <= _MAX_HIDDEN_STATES:
             raise StudyError(
                 f"`{key}.emissions` needs one row for each row of `transitions`, "
-                f"and at most {MAX_HIDDEN_STATES}."
+                f"and at most {_MAX_HIDDEN_STATES}."
             )
     if kind == "ring" and not 0 < source["up"] + source["down"] <= 1:
         raise StudyError(f"`{key}`: `up` and `down` must sum to more than 0 and at most 1.")

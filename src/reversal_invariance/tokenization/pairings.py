@@ -97,7 +97,7 @@ def reaches(pair: Pair) -> int:
     return int(min(pair.forward.get_vocab_size(), pair.reversed.get_vocab_size()))
 
 
-def train_pair(
+def train_tokenizers(
     pairing: str, texts: Sequence[str], alphabet: str, vocab_size: int, unit: str = "codepoint"
 ) -> Pair:
     (pair,) = PAIRINGS[pairing](texts, alphabet, unit, [vocab_size])

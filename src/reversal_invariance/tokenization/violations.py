@@ -15,7 +15,7 @@ from reversal_invariance.tokenization.pair import Pair
 from reversal_invariance.tokenization.pairings import mirror_merges
 from reversal_invariance.tokenization.stability import stable_tokens
 
-CAUSES = ("unit kept whole", "pre-tokenizer", "split character", "overlapping pair", "merge order")
+_CAUSES = ("unit kept whole", "pre-tokenizer", "split character", "overlapping pair", "merge order")
 _EXAMPLES = 3
 
 
@@ -104,7 +104,7 @@ def attribute_violations(pair: Pair, permutation: Ids, texts: Sequence[str]) -> 
         by_cause[_cause(pair, from_the_right, piece)].append(piece)
     total = sum(len(forward) for forward, _ in pair.encode(texts))
     rows = []
-    for cause in CAUSES:
+    for cause in _CAUSES:
         count = sum(pieces[piece] for piece in by_cause[cause])
         examples = "; ".join(_example(pair, piece) for piece in by_cause[cause][:_EXAMPLES])
         rows.append(

@@ -13,7 +13,6 @@ from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.storage import atomic, read_record, write_record
 
 PADDING = -1
-_BLOCKS = 16
 
 # For each unit of text: the forward ids that can end one, and those that can start one.
 Edges = Mapping[str, list[list[int]]]
@@ -53,18 +52,6 @@ class Windows:
     def widths_of(self, tokens: NDArray[np.int64], direction: str) -> NDArray[np.int64]:
         """The bytes in each token. Padding, like the boundary token, has none."""
         return np.where(tokens == PADDING, 0, self.widths[DIRECTIONS.index(direction)][tokens])
-
-
-def band_starts(context: int) -> list[int]:
-    """Positions are pooled in bands that double in width: 0, 1, 2 to 3, 4 to 7, and so on."""
-    return [0, *(2**power for power in range((context - 1).bit_length()))]
-
-
-def by_block_and_band(values: NDArray[Any]) -> NDArray[np.float64]:
-    """Sum a value of each token over consecutive blocks of windows, and over bands of positions."""
-    blocks = np.array_split(values.astype(np.float64), min(_BLOCKS, len(values)))
-    sums = np.array([block.sum(axis=0) for block in blocks])
-    return np.add.reduceat(sums, band_starts(values.shape[1]), axis=1)
 
 
 def write_windows(
@@ -115,4 +102,4 @@ def read_windows(manifest: Path) -> Windows:
     # The manifest holds a digest of the tokens.
     digest = hashlib.sha256(manifest.read_bytes()).hexdigest()
     permutation, widths = np.array(record["permutation"]), np.array(record["widths"])
-    return Windows(splits, permutation, widths, record.get("edges", {}), digest)
+    return Windows(splits, permutation, widths, record["edges"], digest)

@@ -10,8 +10,9 @@ from reversal_invariance.model.scoring import bits_per_byte, token_losses
 from reversal_invariance.model.transformer import Transformer
 from reversal_invariance.objectives.objective import Objective
 from reversal_invariance.objectives.units import Reverser
+from reversal_invariance.pooling import by_block_and_band
 from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.windows import PADDING, Windows, by_block_and_band
+from reversal_invariance.tokenization.windows import PADDING, Windows
 
 _TOKENS_AT_ONCE = 4096
 

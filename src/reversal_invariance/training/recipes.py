@@ -78,11 +78,11 @@ def _gpt2(model: Transformer, scale: float, steps: int, heads: Sequence[Tensor] 
     return adamw(model, scale * _ADAMW_RATE * math.sqrt(_WIDTH / model.shape.width), steps, heads)
 
 
-class Recipe(NamedTuple):
+class _Recipe(NamedTuple):
     # From a model, a multiplier of the rates, a number of steps and an objective's own weights:
     # a schedule with its optimiser.
     schedule: Callable[..., Schedule]
     max_gradient_norm: float | None
 
 
-RECIPES = {"modern": Recipe(_modern, None), "gpt2": Recipe(_gpt2, 1.0)}
+RECIPES = {"modern": _Recipe(_modern, None), "gpt2": _Recipe(_gpt2, 1.0)}

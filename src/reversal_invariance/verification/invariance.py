@@ -15,7 +15,7 @@ from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.windows import PADDING, spread
 
 Array = NDArray[np.int64]
-Losses = NDArray[np.float64]
+_Losses = NDArray[np.float64]
 
 _WINDOWS = 16
 
@@ -53,22 +53,22 @@ def causal_candidates(model: Transformer, permutation: Array) -> list[State]:
     ]
 
 
-def _mirrored(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+def _mirrored(model: Transformer, tokens: Array, permutation: Array) -> _Losses:
     state = maps.mirror(model.state_dict(), torch.tensor(permutation), model.positions)
     return token_losses(model.with_state(state), tokens, Reading.MIRRORED)
 
 
-def _mirrored_as_written(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+def _mirrored_as_written(model: Transformer, tokens: Array, permutation: Array) -> _Losses:
     state = maps.mirror_as_written(model.state_dict(), torch.tensor(permutation), model.positions)
     return token_losses(model.with_state(state), tokens, Reading.MIRRORED_AS_WRITTEN)
 
 
-def _permuted(model: Transformer, tokens: Array, permutation: Array) -> Losses:
+def _permuted(model: Transformer, tokens: Array, permutation: Array) -> _Losses:
     state = maps.permute_vocabulary(model.state_dict(), torch.tensor(permutation))
     return token_losses(model.with_state(state), tokens)
 
 
-def _row(check: str, differences: Losses, original: Losses) -> Record:
+def _row(check: str, differences: _Losses, original: _Losses) -> Record:
     finite = np.isfinite(differences).all()
     return {
         "check": check,
@@ -85,7 +85,7 @@ def wrong_permutation(permutation: Array) -> Array:
 
 
 def _with_control(
-    check: str, differences: Callable[[Array], Losses], original: Losses, permutation: Array
+    check: str, differences: Callable[[Array], _Losses], original: _Losses, permutation: Array
 ) -> Iterator[Record]:
     yield _row(check, differences(permutation), original)
     yield _row(f"{check}-control", differences(wrong_permutation(permutation)), original)
@@ -103,13 +103,13 @@ def _theorem(model: Transformer, spans: Spans, permutation: Array) -> Iterator[R
     """Eq. 7."""
     original = token_losses(model, spans.forward)
 
-    def mirrored(pi: Array) -> Losses:
+    def mirrored(pi: Array) -> _Losses:
         return _mirrored(model, spans.reversed, pi) - original[:, ::-1]
 
-    def as_written(pi: Array) -> Losses:
+    def as_written(pi: Array) -> _Losses:
         return _mirrored_as_written(model, spans.reversed, pi) - original[:, ::-1]
 
-    def causal(pi: Array) -> Losses:
+    def causal(pi: Array) -> _Losses:
         # The conditionals differ here, so only whole windows can be compared. The theorem needs
         # just one Ψ to work, so it gets the one that comes closest.
         mapped = (model.with_state(state) for state in causal_candidates(model, pi))

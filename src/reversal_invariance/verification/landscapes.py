@@ -17,7 +17,7 @@ from reversal_invariance.training.recipes import RECIPES
 from reversal_invariance.verification.invariance import wrong_permutation
 from reversal_invariance.verification.random_weights import Probe, probe_shape, random_model
 
-STEPS = 100
+_STEPS = 100
 _BATCH_SIZE = 8
 _SLICE_WINDOWS = 32
 _SLICE = np.linspace(-1, 1, 21).round(1).tolist()
@@ -67,10 +67,10 @@ def _gradient(problem: _Problem, model: Transformer, rows: Tensor) -> State:
 def _path(problem: _Problem, start: Transformer) -> Iterator[tuple[float, Transformer]]:
     """The loss at each step of the study's own optimiser, and the model after it."""
     model = problem.start(start)
-    schedule = RECIPES[model.shape.recipe].schedule(model, 1, STEPS)
+    schedule = RECIPES[model.shape.recipe].schedule(model, 1, _STEPS)
     optimiser = schedule.optimizer
-    batches = Batches(np.arange(len(problem.tokens)), STEPS, _BATCH_SIZE, seed=0)
-    for step in range(STEPS):
+    batches = Batches(np.arange(len(problem.tokens)), _STEPS, _BATCH_SIZE, seed=0)
+    for step in range(_STEPS):
         schedule.seek(step)
         optimiser.zero_grad()
         loss = problem.loss(model, batches[step])

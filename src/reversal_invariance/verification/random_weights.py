@@ -17,12 +17,12 @@ from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pairings import PAIRINGS
 from reversal_invariance.verification.invariance import Array, Spans, check_invariance
 
-CONTEXT = 16
+_CONTEXT = 16
 _VOCAB_SIZE = 320
 
 
 def probe_shape(positions: str, tied: bool = False) -> Architecture:
-    return Architecture(2, 24, 3, positions, CONTEXT, tied)
+    return Architecture(2, 24, 3, positions, _CONTEXT, tied)
 
 
 def random_model(shape: Architecture, vocab_size: int, seed: int) -> Transformer:
@@ -47,10 +47,10 @@ class Probe(NamedTuple):
 def make_probe(training: Sequence[str], held_out: Sequence[str]) -> Probe:
     alphabet = "".join(set("".join([*training, *held_out])))
     (pair,) = PAIRINGS["exact"](training, alphabet, "codepoint", [_VOCAB_SIZE])
-    windows = [w for w in pack(pair, held_out, CONTEXT) if len(w[0]) == len(w[1]) == CONTEXT]
+    windows = [w for w in pack(pair, held_out, _CONTEXT) if len(w[0]) == len(w[1]) == _CONTEXT]
     if not windows:
         raise StudyError(
-            f"The corpus is too small: its held-out text has fewer than {CONTEXT} tokens. "
+            f"The corpus is too small: its held-out text has fewer than {_CONTEXT} tokens. "
             "Add text, or raise `split.test`."
         )
     permutation = np.append(align(pair, training).permutation, pair.vocab_size)
@@ -61,4 +61,4 @@ def check_every_scheme(probe: Probe) -> Iterator[Record]:
     for positions, tied in itertools.product(SCHEMES, (False, True)):
         model = random_model(probe_shape(positions, tied), len(probe.permutation), seed=0)
         for row in check_invariance(model, probe.spans, probe.permutation):
-            yield row | {"weights": "random", "pairing": "exact", "context": CONTEXT}
+            yield row | {"weights": "random", "pairing": "exact", "context": _CONTEXT}
