@@ -24,6 +24,6 @@ sweeps:
   - {sizes: [small-gpt2], positions: [learned]}
 
 controls: {seeds: [0, 1, 2, 3, 4, 5, 6, 7]}
-training: {steps: 1200, batch_tokens: 1024, device: cpu}
+training: {steps: 800, batch_tokens: 1024, device: cpu}
 evaluation: {test_windows: 4096}
 statistics: {margin_pct: 0.25, margin_points: 5, alpha: 0.05}

@@ -31,7 +31,7 @@ _ACCURACY = _estimate("value", "ci_low", "ci_high", 100).alias("accuracy, %")
 
 
 def _objectives(table: pl.DataFrame) -> pl.DataFrame:
-    def shown(*names: str, sign: str = "") -> pl.Expr:
+    def shown(names: tuple[str, str, str], sign: str = "") -> pl.Expr:
         share = pl.when(measure="accuracy").then(_estimate(*names, 100, f"{sign}.1f"))
         return share.otherwise(_estimate(*names, 1, f"{sign}.3f"))
 
@@ -39,8 +39,8 @@ def _objectives(table: pl.DataFrame) -> pl.DataFrame:
         "outcome",
         "objective",
         "weight",
-        shown("value", "ci_low", "ci_high").alias("bits per byte, or accuracy in %"),
-        shown("difference", "difference_low", "difference_high", sign="+").alias("minus NLL"),
+        shown(("value", "ci_low", "ci_high")).alias("bits per byte, or accuracy in %"),
+        shown(("difference", "difference_low", "difference_high"), "+").alias("minus NLL"),
     )
 
 
