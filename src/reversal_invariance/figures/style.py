@@ -32,7 +32,7 @@ class Plot(NamedTuple):
 def use_style() -> None:
     # Publishers ask for TrueType (42) rather than Type 3 fonts.
     settings = {"axes.spines.top": False, "axes.spines.right": False, "pdf.fonttype": 42}
-    sns.set_theme("paper", "ticks", font="DejaVu Sans", rc=settings)
+    sns.set_theme("paper", "ticks", font="DejaVu Sans", rc=settings | {"axes.titlesize": 8.5})
 
 
 def palette(levels: Sequence[str]) -> dict[str, tuple[float, float, float]]:

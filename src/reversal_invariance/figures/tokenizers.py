@@ -99,4 +99,5 @@ def causes(tables: Tables) -> Plot:
         _label_bars(ax, "%.2g")
         ax.set(title=pair["pair"][0], xlabel="Unstable tokens, %", ylim=(len(pair) - 0.5, -0.5))
         ax.set_xlim(0, 1.25 * max(pair["percent"]) or 1)
+        ax.locator_params("x", nbins=4)
     return Plot(figure, numbers)
