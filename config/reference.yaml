@@ -1,4 +1,4 @@
-# The published study: about two hours on two cores, and then the three experiments.
+# The published study, sized for two cores. docs/performance.md gives its time.
 # One headline cell has 16 seeds. Each sweep changes one thing about it, with 8.
 study: reference
 experiments: [pairs, reversal-curse, reasoning-order, objectives]
