@@ -19,18 +19,21 @@ def assert_tables_agree(theirs, ours):
     """conda-forge's torch rounds differently, and training magnifies that.
 
     So losses may differ by 0.1%, and the gap, which is in percent of them, by 0.1.
+    `seeds_needed` is an integer, but follows the gaps' variance.
     """
     assert all(theirs[name] == ours[name] for name in UNTRAINED)
     for name in ours:
         one, other = (
             pl.read_csv(found[name].encode(), infer_schema_length=None) for found in (theirs, ours)
         )
-        labels = ~cs.float() & ~cs.matches("evidence")
+        labels = ~cs.float() & ~cs.matches("evidence|seeds_needed")
         assert_frame_equal(one.select(labels), other.select(labels))
         losses = cs.float() & cs.matches("bits_per_byte|^loss$")
         assert_frame_equal(one.select(losses), other.select(losses), rel_tol=1e-3)
         if name == "gaps":
             assert (one["gap_pct"] - other["gap_pct"]).abs().max() < 0.1
+            per_variance = pl.col("seeds_needed") / pl.col("sd_pct") ** 2
+            assert_frame_equal(one.select(per_variance), other.select(per_variance), rel_tol=0.05)
 
 
 def test_another_seed_would_not_agree(local):
