@@ -151,9 +151,10 @@ class Arena(NamedTuple):
     windows: Windows
     batch_size: int
     device: str
+    seed: int = 0
 
     def _batches(self, steps: int) -> Batches:
-        return Batches(self.windows.tokens("train", "forward"), steps, self.batch_size, seed=0)
+        return Batches(self.windows.tokens("train", "forward"), steps, self.batch_size, self.seed)
 
     def train_ours(
         self, model: Transformer, steps: int, use_adamw: bool = False, long: bool = True

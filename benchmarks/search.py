@@ -176,6 +176,8 @@ _MIXED = Candidate(mlp="half")
 _TUNED = _MIXED._replace(matrix_rate=0.03, table_rate=0.03, iterations=3, momentum=0.9)
 # A higher rate and a higher momentum each help, and together they overshoot.
 _LONGER = _TUNED._replace(matrix_rate=0.02, steps=520)
+_CHOSEN = _LONGER._replace(attention="half", steps=560)
+_BRIEF = _CHOSEN._replace(steps=90, matrix_rate=0.04, momentum=0.8, table_rate=0.05)
 # Each round's seeds and candidates. A round starts from the best of the one before.
 ROUNDS = {
     "mixing": (
@@ -222,9 +224,23 @@ ROUNDS = {
         ],
     ),
     # How many steps reach the loss of 800 at the rate that release 0.1.0 gives them.
-    "budget": (
-        2,
-        [Candidate(steps=800, matrix_rate=0.0212), _LONGER._replace(attention="half", steps=560)],
+    "budget": (2, [Candidate(steps=800, matrix_rate=0.0212), _CHOSEN]),
+    # Whether very short runs want rates of their own.
+    "brief": (
+        1,
+        [
+            _CHOSEN._replace(steps=90),
+            *_around(
+                _BRIEF,
+                matrix_rate=[0.028, 0.06],
+                momentum=[0.65, 0.9],
+                table_rate=[0.025, 0.1],
+                head_rate=[0.012, 0.04],
+                qkv_gain=[0.7],
+                iterations=[2, 4],
+                cool_down=[0.3, 0.8],
+            ),
+        ],
     ),
 }
 

@@ -24,9 +24,10 @@ _REST = "Python, autograd and Lightning"
 
 def profile(arena: Arena, shape: Architecture) -> None:
     model = Transformer(shape, arena.windows.vocab_size)
-    arena.train_ours(model, 5)
-    with torch.profiler.profile() as recorded:
-        step = arena.train_ours(model, _STEPS)
+    # The profiler's records make the heap grow, and the first round pays for those page faults.
+    for _ in range(2):
+        with torch.profiler.profile() as recorded:
+            step = arena.train_ours(model, _STEPS)
     shares: Counter[str] = Counter()
     for event in recorded.key_averages():
         if event.key.startswith("aten::"):
@@ -45,4 +46,4 @@ if __name__ == "__main__":
     windows = read_windows(parser.parse_args().windows)
     for size in ((2, 64, 2), (4, 128, 4)):
         context = windows.splits["train"].shape[2]
-        profile(Arena(windows, 16, "cpu"), Architecture(*size, "rotary", context))
+        profile(Arena(windows, 16, "cpu"), Architecture(*size, "rotary", context, recipe="shift"))

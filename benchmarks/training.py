@@ -6,12 +6,13 @@ contenders are timed in turns, alone. A time to reach a loss is steps × seconds
 
 import argparse
 import gc
+import math
 import multiprocessing
 import statistics
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -34,10 +35,20 @@ _MODES = {"cpu": ["eager", "default"], "cuda": ["eager", "default", "reduce-over
 _TIMED_STEPS = 10
 
 
-def _arena(options: Options) -> Arena:
+def _arena(options: Options, seed: int = 0) -> Arena:
     torch.set_num_threads(options.threads)
-    torch.manual_seed(0)
-    return Arena(read_windows(options.windows), options.batch_size, options.device)
+    torch.manual_seed(seed)
+    return Arena(read_windows(options.windows), options.batch_size, options.device, seed)
+
+
+def peer_loss(options: Options, shape: Architecture, name: str, rate: float, seed: int) -> float:
+    arena = _arena(options, seed)
+    mode = "default" if arena.device == "cuda" else "eager"
+    peer = Peer(name, shape, arena.windows.vocab_size, mode)
+    arena.train_peer(peer, options.steps, rate, clip=True)
+    loss = arena.loss(peer)
+    print(f"  seed {seed}: {name} at rate {rate:.2g} ends at {loss:.4f} bits per byte", flush=True)
+    return loss
 
 
 def tune_peer(options: Options, shape: Architecture, name: str) -> tuple[float, float]:
@@ -45,28 +56,26 @@ def tune_peer(options: Options, shape: Architecture, name: str) -> tuple[float, 
     losses: dict[float, float] = {}
     best = 0.004 * (64 / shape.width) ** 0.5
     while untried := [rate for rate in (best, best / 2, 2 * best) if rate not in losses]:
-        arena = _arena(options)
-        mode = "default" if arena.device == "cuda" else "eager"
-        peer = Peer(name, shape, arena.windows.vocab_size, mode)
-        arena.train_peer(peer, options.steps, untried[0], clip=True)
-        loss = losses[untried[0]] = arena.loss(peer)
-        print(f"  {name} at rate {untried[0]:.2g} ends at {loss:.4f} bits per byte", flush=True)
+        losses[untried[0]] = peer_loss(options, shape, name, untried[0], seed=0)
         best = min(losses, key=losses.__getitem__)
     return losses[best], best
 
 
-def steps_to_reach(options: Options, shape: Architecture, target: float) -> int | None:
-    """The shortest whole schedule that reaches `target`, to within 1/64 of the peers' steps."""
-    low, high, share = 0.0, 1.0, 0.25
-    while high - low > 1 / 64:
-        arena, steps = _arena(options), max(WARM_UP_STEPS + 1, round(share * options.steps))
+def share_to_reach(options: Options, shape: Architecture, target: float, seed: int) -> float:
+    """The shortest whole schedule that reaches `target`, over the peers' steps, to within 1/128."""
+    low, high, share, reached = 0.0, 1.0, 0.25, math.inf
+    while high - low > 1 / 128:
+        arena, steps = _arena(options, seed), max(WARM_UP_STEPS + 1, round(share * options.steps))
         model = Transformer(shape, arena.windows.vocab_size)
         arena.train_ours(model, steps)
         loss = arena.loss(model)
-        print(f"  ours after {steps} steps ends at {loss:.4f} bits per byte", flush=True)
-        low, high = (low, share) if loss <= target else (share, high)
+        print(f"  seed {seed}: ours after {steps} steps ends at {loss:.4f}", flush=True)
+        if loss <= target:
+            high, reached = share, steps / options.steps
+        else:
+            low = share
         share = min(2 * share, (low + high) / 2)
-    return round(high * options.steps) if high < 1 else None
+    return reached
 
 
 def _contenders(device: str) -> list[tuple[str, str]]:
@@ -147,16 +156,17 @@ def report(options: Options, shape: Architecture, race: tuple[str, float] | None
 
 
 def race_to_loss(options: Options, shape: Architecture) -> tuple[str, float]:
-    """The better peer, and the share of its steps that we need."""
+    """The better peer on the first seed, and the mean share of its steps that we need."""
+    seeds = range(options.seeds)
     with _processes(len(PEERS)) as pool:
-        jobs = {name: pool.submit(tune_peer, options, shape, name) for name in PEERS}
-        losses = {name: job.result()[0] for name, job in jobs.items()}
-        peer = min(losses, key=losses.__getitem__)
-        steps = pool.submit(steps_to_reach, options, shape, losses[peer]).result()
-    print(
-        f"  {peer} is the better peer: we need {steps or 'no fewer'} of its {options.steps} steps"
-    )
-    return peer, (steps or float("inf")) / options.steps
+        tuned = dict(zip(PEERS, pool.map(partial(tune_peer, options, shape), PEERS), strict=True))
+        peer = min(tuned, key=tuned.__getitem__)
+        first, rate = tuned[peer]
+        losses = [first, *pool.map(partial(peer_loss, options, shape, peer, rate), seeds[1:])]
+        shares = list(pool.map(partial(share_to_reach, options, shape), losses, seeds))
+    needed = ", ".join(f"{share * options.steps:.0f}" for share in shares)
+    print(f"  {peer} is the better peer: we need {needed} of its {options.steps} steps")
+    return peer, statistics.mean(shares)
 
 
 def main() -> None:
@@ -167,6 +177,8 @@ def main() -> None:
     parser.add_argument(
         "--steps", type=int, default=500, help="the peers' budget, or 0 for speed alone"
     )
+    parser.add_argument("--seeds", type=int, default=3, help="in the race to a loss")
+    parser.add_argument("--recipe", default="shift", choices=["shift", "modern"])
     parser.add_argument("--batch-size", type=int)
     parser.add_argument("--rounds", type=int, default=11, help="turns that each contender is timed")
     parser.add_argument("--workers", type=int, help="contenders that compile at once")
@@ -177,7 +189,7 @@ def main() -> None:
     options.device = device
     context = _arena(options).windows.splits["train"].shape[2]
     for text in options.shapes:
-        shape = Architecture(*map(int, text.split("x")), "rotary", context)
+        shape = Architecture(*map(int, text.split("x")), "rotary", context, recipe=options.recipe)
         print(f"\n{shape.layers}×{shape.width} on {device}", flush=True)
         report(options, shape, race_to_loss(options, shape) if options.steps else None)
 
