@@ -3,6 +3,7 @@
 version: 2
 study: families
 sizes:
+  small: {recipe: modern}  # which can be exported
   lstm: {family: lstm, layers: 1, width: 96}
   gru: {family: gru, layers: 1, width: 96}
   llama:

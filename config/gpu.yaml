@@ -9,9 +9,9 @@ corpora:
     credit: FineWeb-Edu, by Lozhkov, Ben Allal, von Werra and Wolf. ODC-By 1.0.
 split: {validation: 0.005, test: 0.01}
 tokenizer: {vocab_size: 16383, training_mb: 64}
-sizes:
-  medium: {layers: 6, width: 384, heads: 6}
-  large: {layers: 12, width: 768, heads: 12}
+sizes:  # `shift` has not been tried at these
+  medium: {layers: 6, width: 384, heads: 6, recipe: modern}
+  large: {layers: 12, width: 768, heads: 12, recipe: modern}
 grid:
   sizes: [medium]
   positions: [rotary, learned, alibi]

@@ -1,8 +1,6 @@
 # The 2×64 cell on sotu alone, by the fastest route to its gap. See docs/performance.md.
 version: 2
 study: headline
-sizes:
-  small: {recipe: shift}
 grid:
   sizes: [small]
   positions: [rotary]
@@ -11,6 +9,6 @@ grid:
 sweeps: []
 null_cells: 0
 controls: {corpora: []}
-# Enough to reach the loss that the recipe `modern` has after 800.
+# Enough for version 2's recipe, `shift`, to reach the loss that `modern` has after 800.
 training: {steps: 560}
 evaluation: {points: 2, test_windows: 4096}

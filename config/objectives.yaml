@@ -2,3 +2,6 @@
 version: 2
 study: objectives
 experiments: [objectives]
+sizes:  # the recipe for which its budgets were chosen
+  tiny: {recipe: modern}
+  control: {recipe: modern}

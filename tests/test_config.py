@@ -28,6 +28,15 @@ def test_a_resolved_config_is_a_config_that_resolves_to_itself():
         assert resolve(resolved) == resolved and Study(resolved).cells
 
 
+@pytest.mark.parametrize("version, recipe", [(1, "modern"), (2, "shift")])
+def test_a_size_of_the_users_has_the_recipe_of_the_built_in_ones(version, recipe):
+    mine = {"layers": 1, "width": 8, "heads": 2}
+    sizes = {"mine": mine, "plain": mine | {"recipe": "gpt2"}, "tiny": {"width": 16}}
+    found = Study({"version": version, "sizes": sizes}).config.sizes
+    assert {found[name].recipe for name in ("mine", "tiny", "small", "control")} == {recipe}
+    assert (found["plain"].recipe, found["solver"].recipe) == ("gpt2", "modern")
+
+
 def test_an_experiment_that_was_not_asked_for_refuses_nothing():
     config = {"sizes": {"tiny": {"width": 6}}, "grid": {"positions": ["learned"]}}
     loaded = Study(config)

@@ -42,7 +42,8 @@ class Shape:
             "For `transformer`. `shift` adds token shift to `modern`, and learns faster. `gpt2` is "
             "a plain GPT-2 block with AdamW; see "
             "[recipes](../docs/method.md#model-and-recipes). With `learned` positions it is GPT-2 "
-            "as published, without dropout."
+            "as published, without dropout.",
+            version_2="shift",
         ),
     ] = "modern"
     config: Annotated[

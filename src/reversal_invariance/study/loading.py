@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from reversal_invariance.errors import StudyError
+from reversal_invariance.model.settings import Size
 from reversal_invariance.settings import NAME_WANTED, changed, setting_of
 from reversal_invariance.storage import Record
 from reversal_invariance.study.config import LATEST_VERSION, Config
@@ -25,17 +26,32 @@ def plain(value: Any) -> Any:
     return [plain(part) for part in value] if isinstance(value, list) else value
 
 
-def defaults(version: int, section: Any = None) -> Record:
-    """Every key that has a default."""
-    section, found = section or Config(), {}
+def _defaults_of(version: int, section: Any) -> Record:
+    found = {}
     for field in dataclasses.fields(section):
         value, setting = getattr(section, field.name), setting_of(section, field.name)
         if version >= 2 and setting and setting.version_2 is not None:
             value = setting.version_2
         if dataclasses.is_dataclass(value):
-            found[field.name] = defaults(version, value)
+            found[field.name] = _defaults_of(version, value)
         elif value not in (None, [], {}):
             found[field.name] = plain(value)
+    return found
+
+
+def size_defaults(version: int) -> Record:
+    """Those that differ from version 1's. Every size gets them, so that all have one recipe."""
+    first, own = (_defaults_of(each, Size()) for each in (1, version))
+    return {name: value for name, value in own.items() if value != first[name]}
+
+
+def defaults(version: int) -> Record:
+    """Every key that has a default."""
+    found = _defaults_of(version, Config())
+    for name, size in found["sizes"].items():
+        # The experiments' budgets were chosen for the solver under `modern`.
+        own = {"recipe": "modern"} if name == "solver" and version >= 2 else {}
+        size |= size_defaults(version) | own
     return found
 
 
@@ -113,7 +129,10 @@ def resolve(given: Mapping[str, Any]) -> Record:
     version = LATEST_VERSION if given.get("version") == LATEST_VERSION else 1
     tokenizer = given.get("tokenizer")
     is_foreign = isinstance(tokenizer, Mapping) and any(map(tokenizer.get, ("pretrained", "path")))
-    return _merged(defaults(version) | ({"reversal": "token"} if is_foreign else {}), given)
+    below = defaults(version) | ({"reversal": "token"} if is_foreign else {})
+    for name in given["sizes"] if isinstance(given.get("sizes"), Mapping) else ():
+        below["sizes"].setdefault(name, size_defaults(version))
+    return _merged(below, given)
 
 
 def checked(resolved: Mapping[str, Any]) -> Config:

@@ -16,7 +16,7 @@ import yaml
 from reversal_invariance.settings import NAME_WANTED
 from reversal_invariance.storage import Record
 from reversal_invariance.study.config import LATEST_VERSION
-from reversal_invariance.study.loading import defaults, opened, schema
+from reversal_invariance.study.loading import defaults, opened, schema, size_defaults
 from reversal_invariance.synthetic.register import KINDS
 
 _GENERATED = "# Written by `make manual` from the declarations in the source.\n"
@@ -69,6 +69,8 @@ def _keys(place: str) -> list[str]:
         section = opened(node["properties"][name])
         node = _entry_of(section)
         versions = [version.get(name, {}) if node == section else {} for version in versions]
+    if place == "sizes":
+        versions = [size_defaults(1), size_defaults(LATEST_VERSION)]
     return ["| Key | Default | Values | Meaning |", "|---|---|---|---|", *_rows(node, versions)]
 
 
