@@ -157,6 +157,7 @@ def report(options: Options, shape: Architecture, race: tuple[str, float] | None
 
 def race_to_loss(options: Options, shape: Architecture) -> tuple[str, float]:
     """The better peer on the first seed, and the mean share of its steps that we need."""
+    print(f"\nLosses at {shape.layers}×{shape.width}", flush=True)
     seeds = range(options.seeds)
     with _processes(len(PEERS)) as pool:
         tuned = dict(zip(PEERS, pool.map(partial(tune_peer, options, shape), PEERS), strict=True))
@@ -188,10 +189,14 @@ def main() -> None:
     options = parser.parse_args()
     options.device = device
     context = _arena(options).windows.splits["train"].shape[2]
-    for text in options.shapes:
-        shape = Architecture(*map(int, text.split("x")), "rotary", context, recipe=options.recipe)
-        print(f"\n{shape.layers}×{shape.width} on {device}", flush=True)
-        report(options, shape, race_to_loss(options, shape) if options.steps else None)
+    shapes = [
+        Architecture(*map(int, text.split("x")), "rotary", context, recipe=options.recipe)
+        for text in options.shapes
+    ]
+    races = [race_to_loss(options, shape) if options.steps else None for shape in shapes]
+    for shape, race in zip(shapes, races, strict=True):
+        print(f"\nTiming {shape.layers}×{shape.width} on {device}", flush=True)
+        report(options, shape, race)
 
 
 if __name__ == "__main__":
