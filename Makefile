@@ -7,7 +7,7 @@ BIN := .venv/bin
 .PHONY: study figures manual test test-deployment lint benchmark gpu-kit setup
 
 study: setup
-	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	$(BIN)/reversal-invariance --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 figures: setup
 	$(BIN)/snakemake redraw --cores 1

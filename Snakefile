@@ -5,6 +5,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+include: "rules/interrupting.smk"
 include: "rules/common.smk"
 include: "rules/slurm.smk"
 include: "rules/launching.smk"
@@ -38,6 +39,16 @@ rule corpora:
     input:
         rules.corpus_table.output,
         shown("corpora"),
+        rows_of(study.reversals),
+    log:
+        paths.log("corpora"),
+    localrule: True
+    conda:
+        "envs/report.yaml"
+    params:
+        job=job_with(outline=OUTLINE),
+    shell:
+        "stage describe {log:q} {params.job:q}"
 
 
 rule tokenizers:

@@ -14,7 +14,7 @@ import yaml
 _ROOT = Path(__file__).parent.parent
 _TARGETS = {
     "read and split": "corpora/debian/manifest.json",
-    "reverse": "corpora/debian/reversal.json",
+    "reverse, overlap": "corpora/debian/reversal.json",
     "train and align": "tokenizers/debian/exact/forward.json",
     "measure Eq. 3": "tokenizers/debian/exact/stability.json",
     "cut windows": "windows/debian/exact/context512/manifest.json",
@@ -31,10 +31,10 @@ def write_copies(corpus: Path, copies: int, path: Path) -> None:
                     print(json.dumps({"text": f"{copy} {json.loads(line)['text']}"}), file=output)
 
 
-def measure(target: str, folder: str) -> tuple[float, float]:
+def measure(target: str, folder: str, config: str = "benchmarks/large.yaml") -> tuple[float, float]:
     """Seconds, and gigabytes of the largest process. Each target needs one more data job."""
     command = [sys.executable, "-m", "snakemake", f"results/large/{target}", "--cores", "2"]
-    command += ["--directory", folder, "--configfile", "benchmarks/large.yaml", "--quiet", "all"]
+    command += ["--directory", folder, "--configfile", config, "--quiet", "all"]
     started = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command, cwd=_ROOT).pid, 0)
     if status:
@@ -45,12 +45,14 @@ def measure(target: str, folder: str) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--jobs", type=int, default=len(_TARGETS), help="only the first so many")
+    options = parser.parse_args()
     name = yaml.safe_load((_ROOT / "benchmarks/large.yaml").read_bytes())["corpora"][0]["path"]
-    for copies in parser.parse_args().copies:
+    for copies in options.copies:
         with tempfile.TemporaryDirectory() as folder:
             write_copies(Path(name), copies, Path(folder, name))
             total = 0.0
-            for job, target in _TARGETS.items():
+            for job, target in list(_TARGETS.items())[: options.jobs]:
                 seconds, gigabytes = measure(target, folder)
                 total += seconds
                 print(f"  {job:<18}{seconds:>6.0f} s{gigabytes:>6.2f} GB", flush=True)

@@ -3,7 +3,7 @@ version: 2
 study: mine               # results go to results/mine/
 corpora:
   - name: mine
-    path: data            # a file, folder or glob: text, JSON Lines, CSV or Parquet
+    path: data            # a file, folder or glob: text, JSON, CSV, Parquet, Arrow or FASTA
     text_column: text     # ignored for plain text
     encoding: utf-8
 grid:

@@ -1,7 +1,6 @@
 channels: [conda-forge]
 dependencies:
   - python=3.11
-  - fsspec=2026.6.0
   - pyarrow=25.0.0
   - pydantic=2.14.1
   - pip

@@ -30,6 +30,7 @@ from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.migration.start import migrate_if_needed
 from reversal_invariance.store import requests
 from reversal_invariance.study import outline, pruning, publication
+from reversal_invariance.study.as_written import as_written
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.gathering import entries_of
@@ -50,7 +51,7 @@ def explained(heading="Error in the config"):
 
 
 with explained():
-    given = config or yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
+    given = as_written(config, workflow.config_settings) or yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
     try:
         study = Study(given)
     except StudyError:
@@ -67,6 +68,8 @@ OUTLINE = str(outline.path_of(store, OUTLINE_RECORD))
 CLOCK = Path(".snakemake/reversal-invariance/clock")
 
 if workflow.is_main_process:
+    for remark in study.fingerprints.remarks:
+        logger.warning(remark)
     with explained("Error"):
         if note := migrate_if_needed(study):
             logger.warning(note)

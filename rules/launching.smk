@@ -23,7 +23,8 @@ onstart:
 
 
 onerror:
-    logger.warning("The target `incomplete` makes tables from the runs that have finished.")
+    if not interrupted.is_set():
+        logger.warning("The target `incomplete` makes tables from the runs that have finished.")
 
 
 def define_stage_commands():

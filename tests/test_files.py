@@ -1,3 +1,5 @@
+"""Every format, as people save it."""
+
 import bz2
 import csv
 import gzip
@@ -5,19 +7,23 @@ import io
 import json
 import lzma
 import re
+import zipfile
+from functools import partial
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from reading import advice, read, rows
+from reversal_invariance.corpus import json_records, plain, streams
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.errors import StudyError
 
 TEXTS = ["NA", "007", "null", 'Say "yes"; then, no.', "two\nlines", "café 日本", "2020-01-01"]
-
-
-def read(path, **options):
-    return [row["text"] for row in open_source(Source("c", path=str(path), **options))]
 
 
 def table(delimiter=",", header=("id", "text")):
@@ -32,27 +38,112 @@ JSONL = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text i
 PARAGRAPHS = "\n\n".join(TEXTS) + "\n"
 
 
+ARRAY = json.dumps([{"Text": text} for text in TEXTS], indent=1)
+HEADLESS = {"columns": ["id", "text"]}
+
+
 @pytest.mark.parametrize(
-    "name, content",
+    "name, content, options",
     [
-        ("a.csv", table()),
-        ("a.csv", table(";")),
-        ("a.tsv", table("\t")),
-        ("A [1].CSV", table(header=("ID", " Text"))),
-        ("a.csv", "Letters, 1900\n\n" + table() + ",\n\n"),
-        ("a.csv", re.sub(r"(?m)^(id|\d),", r"\1, ", table())),
-        ("a.jsonl", JSONL),
-        ("a.jsonl", JSONL.replace("}\n", "}\n\n")),
-        ("a.txt", PARAGRAPHS),
-        ("a.txt", "\n" + PARAGRAPHS.replace("\n\n", "\n \n\n")),
+        ("a.csv", table(), {}),
+        ("a.csv", table(";"), {}),
+        ("a.tsv", table("\t"), {}),
+        ("A [1].CSV", table(header=("ID", " Text")), {}),
+        ("a.csv", "Letters, 1900\n\n" + table() + ",\n\n", {}),
+        ("a.csv", re.sub(r"(?m)^(id|\d),", r"\1, ", table()), {}),
+        ("a.csv", table().partition("\n")[2], HEADLESS),
+        ("a.csv", "\n" + table(";").partition("\n")[2], HEADLESS),
+        ("a.tsv", table("\t"), HEADLESS),
+        ("a.jsonl", JSONL, {}),
+        ("a.jsonl", JSONL.replace("}\n", "}\n\n"), {}),
+        ("a.json", JSONL, {}),
+        ("a.JSON", ARRAY, {}),
+        ("a.json", json.dumps(TEXTS), {}),
+        ("a.json", json.dumps({"text": dict(enumerate(TEXTS))}), {"documents": "item"}),
+        ("a.json", f'{{"d": {ARRAY}}}', {"documents": "item", "text_column": "d.text"}),
+        ("a.txt", JSONL, {"format": "jsonl"}),
+        ("a.txt", PARAGRAPHS, {}),
+        ("a.txt", "\n" + PARAGRAPHS.replace("\n\n", "\n \n\n"), {}),
+        ("a.txt", "<|end|>".join(TEXTS), {"separator": "<|end|>"}),
+        ("a.txt", "\n%\n".join([*TEXTS, ""]), {"separator": "\n%\n"}),
     ],
+    ids=lambda value: str(value)[:20],
 )
 @pytest.mark.parametrize("windows_style", [False, True])
-def test_files_as_people_save_them_give_the_same_texts(tmp_path, name, content, windows_style):
+def test_files_as_people_save_them_give_the_same_texts(
+    tmp_path, name, content, options, windows_style
+):
     if windows_style:
         content = "\ufeff" + content.replace("\n", "\r\n")
     (tmp_path / name).write_bytes(content.encode())
-    assert read(tmp_path / name) == TEXTS
+    assert read(tmp_path / name, **options) == TEXTS
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_sequence_is_its_letters_and_a_long_one_is_cut(tmp_path, end):
+    long = "ACGTn" * 50_000
+    wrapped = re.findall(".{1,70}", long)
+    lines = ["\ufeff;note", ">a first", "AC GT ", "", "ac", ">empty", ">b", *wrapped]
+    (tmp_path / "a.FNA").write_bytes(end.join(lines).encode())
+    assert read(tmp_path) == ["ACGTac", "", long[:100_000], long[100_000:200_000], long[200_000:]]
+    found = rows(tmp_path, id_column="id", max_characters=200_000)
+    assert [(row["id"], len(row["text"])) for row in found if row["text"]] == [
+        ("a", 6),
+        ("b", 200_000),
+        ("b", 50_000),
+    ]
+
+
+def test_lists_bytes_and_missing_values_give_the_same_texts_in_every_format(tmp_path):
+    records = [{"turns": [{"say": "a"}, {"say": None}, {"say": "é"}]}, {"turns": None}]
+    table = pa.Table.from_pylist(records)
+    pq.write_table(table, tmp_path / "a.parquet")
+    pl.from_arrow(table).write_ipc(tmp_path / "a.arrow")
+    pl.from_arrow(table).write_ipc_stream(tmp_path / "b.arrow")
+    (tmp_path / "a.json").write_text(json.dumps(records))
+    for file in tmp_path.iterdir():
+        assert read(file, text_column="turns.say") == ["a\né", ""]
+    pl.DataFrame({"text": ["é".encode("cp1252"), None]}).write_parquet(
+        file := tmp_path / "b.parquet"
+    )
+    with pytest.raises(StudyError, match=r"b\.parquet:1") as refusal:
+        read(file)
+    assert read(file, **advice(refusal.value, "encoding")) == ["é", ""]
+    (file := tmp_path / "a.jsonl").write_text('{}\n{"text": NaN}\n{"text": 1.50, "a.b": "c"}')
+    assert (read(file), read(file, text_column="a.b")) == (["", "", "1.50"], ["", "", "c"])
+
+
+QUOTES = ['"Open', "plain", 'close"', '"Whole"', 'a "" b']
+
+
+def test_a_quote_in_tsv_is_kept_or_the_doubt_is_named(tmp_path):
+    file, body = tmp_path / "a.tsv", "".join(f"{i}\t{text}\n" for i, text in enumerate(QUOTES))
+    file.write_text("id\ttext\n" + body)
+    assert read(file) == QUOTES
+    # Past the lines that settle the convention.
+    file.write_text("id\ttext\n" + f"0\t{'x' * 50_000}\n" * 30 + body)
+    with pytest.raises(StudyError, match="line 32") as refusal:
+        read(file)
+    assert read(file, **advice(refusal.value, "quoted"))[30:] == QUOTES
+    assert read(file, quoted=True)[30] == "Open\n1\tplain\n2\tclose"
+
+
+@given(st.lists(st.text('ab\n%"]},\\', max_size=9), max_size=6), st.integers(1, 7))
+def test_where_a_read_stops_changes_nothing(tmp_path_factory, texts, most):
+    file, small = tmp_path_factory.getbasetemp() / "a", partial(streams.fragments, most=most)
+    whole = "".join(texts)
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (json_records, plain):
+            patch.setattr(module, "fragments", small)
+        file.write_text(json.dumps([{"text": text} for text in texts], indent=most % 2 or None))
+        assert read(file, format="json") == texts
+        file.write_text(whole)
+        parts = (part.strip("\n") for part in whole.split("\n%\n"))
+        assert read(file, format="text", separator="\n%\n") == list(filter(None, parts))
+        assert read(file, format="text", documents="line") == whole.split()
+        cut = re.findall(f"(?s).{{1,{most}}}", whole.strip("\n"))
+        found = read(file, format="text", documents="file", max_characters=most)
+        assert [text for text in found if text.strip()] == [text for text in cut if text.strip()]
 
 
 def test_parquet_compression_and_a_stated_encoding(tmp_path):
@@ -82,12 +173,22 @@ def test_several_text_files_are_a_document_each(tmp_path):
         ("a.csv", b"\n", "no header"),
         ("a.jsonl", b'{"body": "x"}', "`text_column`.*'body'"),
         ("a.jsonl", b'{"text": "x"}\n{"text"', "line 2"),
-        ("a.jsonl", b'{"text": ["x"]}', "holds a list"),
-        ("a.txt", b"caf\xe9", "`encoding`.*a.txt"),
+        ("a.jsonl", b'{"text": true}', "holds a bool"),
+        ("a.jsonl", b'{"text": ' + b"[" * 100_000, "line 1"),
+        ("a.json", b'[{"text": "x"},\n{"text": "y"}', "line 2.*ends inside the array"),
+        ("a.json", b'[{"text": "x"},\n{"text":\ny}]', "line 3.*Expecting value"),
+        ("a.json", b"Title\n[]", "line 1.*starts with 'T'"),
+        ("a.json", b'{"text": ' + b"[" * 100_000, "nested too deeply"),
+        ("a.fasta", b"Title\n>a\nAC", "line 1.*no FASTA"),
+        ("a.txt", b"a\n\ncaf\xe9", "`encoding`: line 3 of .*a.txt"),
+        ("a.json", b'[\n"caf\xe9"]', "`encoding`: line 2 of .*a.json"),
+        ("a.zip", b"plain", "cannot read"),
+        ("a.arrow", b"plain", "not a readable Arrow"),
         ("a.txt.gz", b"plain", "cannot read"),
         ("a.parquet", b"plain", "not a readable Parquet"),
         ("a.docx", b"", "cannot tell the format"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -103,29 +204,66 @@ def test_a_data_set_loads_through_datasets(tmp_path, monkeypatch, streaming):
     pl.DataFrame({"body": TEXTS}).write_parquet(folder / "test.parquet")
     pl.DataFrame({"body": ["other"]}).write_parquet(folder / "train.parquet")
     options = {"dataset": str(folder), "text_column": "body", "streaming": streaming}
-    assert [row["text"] for row in open_source(Source("c", split="test", **options))] == TEXTS
+    assert [row["text"] for row in open_source(Source("c", split="test", **options))[""]] == TEXTS
     with pytest.raises(StudyError, match="`split`"):
-        list(open_source(Source("c", split="dev", **options)))
+        list(open_source(Source("c", split="dev", **options))[""])
+
+
+@pytest.mark.parametrize(
+    "name, content, key",
+    [
+        ("a.txt", PARAGRAPHS.encode("utf-16"), "encoding"),
+        ("a.jsonl", ARRAY.encode(), "format"),
+        ("a.dat", PARAGRAPHS.encode(), "format"),
+        ("a.json", json.dumps([{"text": {"en": text}} for text in TEXTS]).encode(), "text_column"),
+        ("a.json", json.dumps({"text": dict(enumerate(TEXTS))}).encode(), "documents"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_advice_in_a_refusal_works(tmp_path, name, content, key):
+    (file := tmp_path / name).write_bytes(content)
+    with pytest.raises(StudyError) as refusal:
+        read(file)
+    assert read(file, **advice(refusal.value, key, -1)) == TEXTS
 
 
 @pytest.mark.parametrize("name, unit", [("a.txt", "word "), ("a.txt", "line\n"), ("a.jsonl", "x")])
 def test_a_document_past_the_limit_is_refused_before_the_file_is_read(
     tmp_path, monkeypatch, name, unit
 ):
-    for module in ("files", "settings"):
-        monkeypatch.setattr(f"reversal_invariance.corpus.{module}.MAX_DOCUMENT_BYTES", 1000)
+    monkeypatch.setattr("reversal_invariance.corpus.settings.MAX_DOCUMENT_BYTES", 200_000)
+    monkeypatch.setattr(streams, "MAX_RECORD_CHARACTERS", 1000)
     # The last byte is invalid, so reading as far as that would give another message.
-    (tmp_path / name).write_bytes(unit.encode() * 100_000 + b"\xff")
-    with pytest.raises(StudyError, match=f"{name}:1 is over the limit"):
-        read(tmp_path / name)
+    (file := tmp_path / name).write_bytes(unit.encode() * 300_000 + b"\xff")
+    with pytest.raises(StudyError, match=f"({name}:1|line 1 of .*) is over the limit") as refusal:
+        read(file)
+    if name == "a.txt":
+        file.write_text(unit * 300_000)
+        pieces = read(file, **advice(refusal.value, "max_characters"))
+        assert "".join(pieces) == (unit * 300_000).rstrip("\n") and len(pieces) == 15
 
 
-@pytest.mark.parametrize("suffix, module", [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
-def test_a_compressed_file_reads_whole_or_not_at_all(tmp_path, suffix, module):
-    file, data = tmp_path / f"my texts.txt.{suffix}", module.compress(PARAGRAPHS.encode())
+def zipped(data):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.txt", data)
+    return packed.getvalue()
+
+
+COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zip": zipped}
+COMPRESSORS["zst"] = partial(pa.compress, codec="zstd", asbytes=True)
+
+
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+def test_a_compressed_file_reads_whole_or_not_at_all(tmp_path, suffix):
+    file, data = tmp_path / f"my texts.txt.{suffix}", COMPRESSORS[suffix](PARAGRAPHS.encode())
     file.write_bytes(data)
     assert read(file) == TEXTS
-    for damaged in (data[:-9], data[:30] + bytes(9) + data[39:]):
+    # pyarrow writes zstd with no checksum, by which a changed byte could be told.
+    changed = [] if suffix == "zst" else [data[:40] + bytes(9) + data[49:]]
+    for damaged in (data[:-9], *changed):
         file.write_bytes(damaged)
         with pytest.raises(StudyError, match="my texts"):
             read(file)
+    if suffix != "zip":
+        file.write_bytes(data + COMPRESSORS[suffix](b"\nmore"))
+        assert read(file) == [*TEXTS, "more"]

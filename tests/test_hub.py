@@ -19,6 +19,7 @@ pl.DataFrame({"text": TEXTS}).write_parquet(PARQUET)
 REPOS = {
     "lab/parquet": {"train.parquet": PARQUET.getvalue()},
     "lab/csv": {"train.csv": "\n".join(["text", *TEXTS]).encode()},
+    "lab/parts": {"train.jsonl": b'{"a": {"b": ["x", "y"]}}', "test.jsonl": b'{"a": {"b": ["z"]}}'},
     "lab/numbers": {"train.csv": b"Text\n007\n1.50\n"},
     "lab/text": {"train.txt": "\n".join(TEXTS).encode("utf-8-sig")},
     **{f"lab/{name}": {"train.jsonl": JSONL} for name in ("jsonl", "gated", "once", "always")},
@@ -27,14 +28,18 @@ REPOS = {
 # Hub's other hosts, and from waiting between retries.
 CLIENT = """
 import json, sys, time, datasets
-from reversal_invariance.corpus.settings import Source
+from reversal_invariance.corpus.settings import Source, Splits
 from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.errors import StudyError
 datasets.config.USE_PARQUET_EXPORT = datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
 time.sleep = lambda seconds: None
 for line in sys.stdin:
     try:
-        found = [row["text"] for row in open_source(Source("c", **json.loads(line)))]
+        options = json.loads(line)
+        options["splits"] = Splits(**options["splits"]) if "splits" in options else None
+        parts = open_source(Source("c", **options))
+        found = {part: [row["text"] for row in rows] for part, rows in parts.items()}
+        found = found.get("", found)
     except StudyError as error:
         found = str(error)
     print(json.dumps(found), flush=True)
@@ -70,6 +75,11 @@ def read(request, hub, tmp_path_factory):
 @pytest.mark.parametrize("name", ["parquet", "jsonl", "csv", "text"])
 def test_texts_arrive_as_typed(read, name):
     assert read(name) == TEXTS
+
+
+def test_its_own_splits_and_nested_lists_are_read(read):
+    found = read("parts", splits={"train": "train", "test": "test"}, text_column="a.b")
+    assert found == {"train": ["x\ny"], "test": ["z"]}
 
 
 def test_a_column_of_digits_stays_text(read):

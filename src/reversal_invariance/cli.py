@@ -11,12 +11,15 @@ For example:
 `snakemake --help` lists the options.
 """
 
+import argparse
 import os
 import shutil
 import sys
 from pathlib import Path
 
 from reversal_invariance import SNAKEFILE
+from reversal_invariance.errors import StudyError
+from reversal_invariance.study.config_files import read_config
 
 _ROOT = Path(SNAKEFILE).parent
 _PROFILE = Path("profiles/slurm/config.yaml")
@@ -38,6 +41,17 @@ def _init(names: list[str]) -> None:
     print(f"Wrote {config}. Run it with: reversal-invariance --cores all --configfile {config}")
 
 
+def _check_configs(arguments: list[str]) -> None:
+    """Snakemake parses them before the workflow can, and has no limit on their size."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
+    try:
+        for file in filter(Path.is_file, parser.parse_known_args(arguments)[0].configfile):
+            read_config(file)
+    except StudyError as error:
+        sys.exit(f"Error in the config: {error}")
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"]):
@@ -45,5 +59,6 @@ def main() -> None:
     elif arguments[0] == "init":
         _init(arguments[1:])
     else:
+        _check_configs(arguments)
         command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", SNAKEFILE, *arguments]
         os.execv(sys.executable, command)

@@ -20,3 +20,5 @@ def run(main: Callable[..., None]) -> None:
         TypeAdapter(function).validate_json(sys.argv[1])
     except StudyError as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,5 +1,6 @@
 from reversal_invariance.command import run
-from reversal_invariance.corpus.files import find_files
+from reversal_invariance.corpus.selection import on_disk, select
+from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.corpus.splitting import split_corpus
 from reversal_invariance.corpus.surrogates import write_surrogate
 from reversal_invariance.digest import sha256_of
@@ -15,16 +16,13 @@ _OF_THE_SOURCE = ("entropy_rate", "divergence", "simulation_error")
 
 def _split(request: CorpusRequest, store: Store) -> Record:
     source, documents = request.source, store.file(request, DOCUMENTS)
-    # Each kind imports its own libraries, which take seconds to load.
     if source.synthetic:
         from reversal_invariance.synthetic.kinds import build_process, describe, generate
 
         process = build_process(source.synthetic)
         rows = generate(process, source.synthetic["symbols"], source.synthetic["seed"])
-        record = split_corpus(rows, source, request.split, documents) | describe(process)
+        record = split_corpus({"": rows}, source, request.split, documents) | describe(process)
         return record | {"synthetic": source.synthetic["kind"]}
-    from reversal_invariance.corpus.sources import open_source
-
     return split_corpus(open_source(source), source, request.split, documents)
 
 
@@ -46,9 +44,10 @@ def main(study: str, request: CorpusRequest) -> None:
             store.file(request, MANIFEST), _shuffle(request, request.original, store)
         )
     record = _split(request, store)
-    files = {file: sha256_of(file) for file in find_files(source)} if source.path else {}
-    if files and content_of(files.items()) != request.content:
-        raise StudyError(f"{source.path} has changed since the workflow started. Run it again.")
+    parts = select(source) if source.is_local else {}
+    files = {file: sha256_of(file) for file in on_disk(parts)}
+    if files and content_of(parts, files) != request.content:
+        raise StudyError(f"The files of {source.name} changed as the workflow ran. Run it again.")
     record |= {"files": list(files.values()), "environment": describe_environment()}
     write_record(store.file(request, MANIFEST), record)
 

@@ -1,9 +1,13 @@
+import itertools
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from reversal_invariance.command import run
+from reversal_invariance.corpus.cautions import cautions
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
+from reversal_invariance.corpus.overlap import overlap_of
 from reversal_invariance.corpus.reversal import reverse, squared_widths
 from reversal_invariance.storage import read_record
 from reversal_invariance.store.paths import Store
@@ -11,11 +15,13 @@ from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, ReversalRequ
 from reversal_invariance.tokenization.bpe import load_tokenizer, reverse_tokens
 
 _EXAMPLES = 1000
+_STARTS, _START_CHARACTERS = 3, 70
 
 
 def main(study: str, request: ReversalRequest) -> None:
-    """Apply T to every document, and count those that a second T does not restore."""
+    """Apply T to every document, and gather the corpus's row of corpora.csv."""
     store, reversal = Store(study), request.reversal
+    source, forward = request.corpus.source, store.file(request.corpus, DOCUMENTS)
     apply = partial(reverse, reversal=reversal)
     if request.tokenizers:
         tokenizer = load_tokenizer(store.file(request.tokenizers, "forward.json"))
@@ -24,7 +30,7 @@ def main(study: str, request: ReversalRequest) -> None:
     total: Counter[str] = Counter()
 
     def documents() -> Iterator[Document]:
-        for document in read_documents(store.file(request.corpus, DOCUMENTS)):
+        for document in read_documents(forward):
             text = apply(document.text)
             if apply(text) != document.text:
                 total["exceptions"] += 1
@@ -38,7 +44,13 @@ def main(study: str, request: ReversalRequest) -> None:
     row = read_record(store.file(request.corpus, MANIFEST))
     row |= {"reversal": reversal, "documents_not_involution": total["exceptions"]}
     row["word_bytes"] = total["widths"] / row["bytes"] if reversal == "word" else None
-    store.write_rows(request, {"corpora": [row], "not_involution": examples})
+    row |= {f"{split}_bytes": counts["bytes"] for split, counts in row["splits"].items()}
+    row["test_overlap"] = None if source.synthetic else overlap_of(forward)
+    for caution in cautions(row | {"corpus": source.name}):
+        print(f"Caution: {caution}", file=sys.stderr)
+    first = itertools.islice(read_documents(forward), _STARTS)
+    starts = [[document.id, document.text[:_START_CHARACTERS]] for document in first]
+    store.write_rows(request, {"corpora": [row], "not_involution": examples, "starts": starts})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
+import sys
 from pathlib import Path
 
 from reversal_invariance.command import run
+from reversal_invariance.corpus.cautions import grown_vocabulary
 from reversal_invariance.corpus.documents import sample_documents
 from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.errors import StudyError
@@ -44,6 +46,9 @@ def main(study: str, request: TokenizerRequest) -> None:
         texts = sample_documents(documents, ["train"], settings.training_mb)
         shape = (settings.vocab_size, request.reversal, settings.segmentation)
         pair = train_tokenizers(request.pairing, texts, alphabet, *shape)
+        if settings.uses("vocab_size") and pair.vocab_size > settings.vocab_size:
+            grown = (request.corpus.source.name, settings.vocab_size, pair.vocab_size)
+            print(f"Caution: {grown_vocabulary(*grown)}", file=sys.stderr)
     forward, backward, alignment = map(Path, store.files(request))
     save_tokenizer(pair.forward, forward)
     save_tokenizer(pair.reversed, backward)

@@ -1,8 +1,10 @@
 """Settings of the corpus stage."""
 
-from dataclasses import dataclass
+import io
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
+from reversal_invariance.corpus.formats import FORMATS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.settings import (
     Flag,
@@ -14,12 +16,13 @@ from reversal_invariance.settings import (
     Setting,
     Share,
     Text,
+    whole,
 )
 from reversal_invariance.synthetic.settings import Synthetic
 
 # Raise these when a change gives other documents or splits, or another reversed or shuffled text.
 REVISION = 1
-REVERSAL_REVISION = 1
+REVERSAL_REVISION = 2
 SURROGATE_REVISION = 1
 
 SPLITS = ("train", "validation", "test")
@@ -27,8 +30,11 @@ HELD_OUT = SPLITS[1:]
 DIRECTIONS = ("forward", "reversed")
 REVERSALS = ("codepoint", "grapheme", "word", "token")
 MEGABYTE = 1_000_000
-# A tokenizer needs about 150 bytes of memory for each byte of the document it encodes.
+# A document is cut into windows as a whole, with up to 80 bytes of memory for each of its own.
 MAX_DOCUMENT_BYTES = 10 * MEGABYTE
+# JSON writes one byte in at most six characters.
+MAX_RECORD_CHARACTERS = 6 * MAX_DOCUMENT_BYTES
+FASTA_CHARACTERS = 100_000
 
 _SOTU_CREDIT = (
     "Gerhard Peters and John T. Woolley, The American Presidency Project, "
@@ -42,13 +48,30 @@ def check_size(size: int, where: str) -> None:
     if size > MAX_DOCUMENT_BYTES:
         raise StudyError(
             f"`documents`: {where} is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB "
-            "for one document. Cut it up, for a text file with `documents: paragraph` or `line`."
+            "for one document. Cut it up with `max_characters: 100000`, or for plain text with "
+            "`documents: paragraph` or `documents: line`."
         )
+
+
+def _is_encoding(name: str) -> bool:
+    try:
+        return bool(io.TextIOWrapper(io.BytesIO(), name))
+    except (LookupError, ValueError):
+        return False
+
+
+@dataclass(frozen=True)
+class Splits:
+    train: Annotated[Text, Setting("The text to train on.")]
+    validation: Annotated[
+        Text | None, Setting("For learning curves. If left out, it is cut from `train`.")
+    ] = None
+    test: Annotated[Text | None, Setting("For final losses and gaps, and likewise.")] = None
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where a corpus comes from: exactly one of `package`, `path`, `dataset` and `synthetic`."""
+    """Where a corpus comes from: `package`, `path`, `splits`, `dataset` or `synthetic`."""
 
     name: Annotated[Name, Setting("Its name in tables and paths.", inert="is only a label")]
     path: Annotated[
@@ -65,11 +88,18 @@ class Source:
         Synthetic | None, Setting("A [source with known answers](#synthetic-sources).")
     ] = None
     text_column: Annotated[
-        Text, Setting("The column or JSON key that holds the text. Letter case is ignored.")
+        Text,
+        Setting(
+            "The column or JSON key that holds the text, with a dot before a field within it. "
+            "Letter case is ignored."
+        ),
     ] = "text"
     max_mb: Annotated[
         Positive | None,
-        Setting("Keep the first whole documents, up to this many megabytes (10⁶ bytes) of UTF-8."),
+        Setting(
+            "Keep the first whole documents, up to this many megabytes (10⁶ bytes) of UTF-8, "
+            "from each of `splits` if those are given."
+        ),
     ] = None
     reversal: Annotated[
         Reversal | None, Setting("This corpus's unit of reversal, in place of the study's.")
@@ -97,22 +127,24 @@ class Source:
         ),
     ] = True
     encoding: Annotated[
-        Text,
-        Setting("With `path`: any Python codec, such as `cp1252`. It is never guessed."),
+        str,
+        Limit("a Python codec for text, such as utf-8 or cp1252", _is_encoding),
+        Setting("Of text files, and of text that is stored as bytes. It is never guessed."),
     ] = "utf-8"
     delimiter: Annotated[
         Annotated[str, Limit(r'one character, such as ";" or "\t"', min_length=1, max_length=1)]
         | None,
         Setting(
-            "With `path`: the CSV separator. By default, whichever of comma, semicolon, tab and "
+            "The separator in a CSV file. By default, whichever of comma, semicolon, tab and "
             "bar sets the text column apart in the header."
         ),
     ] = None
     documents: Annotated[
-        Annotated[str, OneOf(["file", "paragraph", "line"])] | None,
+        Annotated[str, OneOf(["file", "paragraph", "line", "item"])] | None,
         Setting(
-            "With `path`: what a document is in plain text. By default a `paragraph`, between "
-            "blank lines, for one file, and a `file` for several."
+            "What a document is in plain text. By default a `paragraph`, between blank lines, for "
+            "one file, and a `file` for several. In records, `item` takes each item of a list as "
+            "a document, where by default they are joined by line breaks."
         ),
     ] = None
     surrogate: Annotated[
@@ -122,6 +154,56 @@ class Source:
             "document. The splits and the tokenizer stay those of the original."
         ),
     ] = None
+    format: Annotated[
+        Annotated[str, OneOf(FORMATS)] | None,
+        Setting("The format of all its files, whatever they are called."),
+    ] = None
+    separator: Annotated[
+        Text | None, Setting("The string between documents in plain text. It is dropped.")
+    ] = None
+    splits: Annotated[
+        Splits | None,
+        Setting(
+            "[Your own splits](../docs/own-corpus.md#splits): each a path, in place of `path`, or "
+            "with `dataset` the name of one of its splits."
+        ),
+    ] = None
+    id_column: Annotated[
+        Text | None,
+        Setting(
+            "The column with a document's id. It is kept, and decides the split, so translations "
+            "are split alike."
+        ),
+    ] = None
+    columns: Annotated[
+        Annotated[list[Text], Limit("a list of names, such as [id, text]", min_length=1)] | None,
+        Setting("The names of all columns of a CSV or TSV file that has no header."),
+    ] = None
+    quoted: Annotated[
+        Flag | None,
+        Setting(
+            "Whether double quotes enclose cells. By default they do, except in a TSV file whose "
+            "first lines are whole rows with stray quotes."
+        ),
+    ] = None
+    max_characters: Annotated[
+        Annotated[int, whole(16, MAX_DOCUMENT_BYTES // 4)] | None,
+        Setting(
+            "Cut a longer document into several of this length. By default only FASTA is cut, "
+            f"at {FASTA_CHARACTERS:,}."
+        ),
+    ] = None
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.path or (self.splits and not self.dataset))
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """Where each of the user's splits is. Text that is yet to be split is one nameless part."""
+        if self.splits:
+            return {name: place for name, place in asdict(self.splits).items() if place}
+        return {"": self.path or self.split}
 
     @property
     def process(self) -> Synthetic | None:
@@ -140,3 +222,12 @@ class Split:
     seed: Annotated[
         Seed, Setting("Chooses which documents are held out, and shuffles a surrogate.")
     ] = 0
+    duplicates: Annotated[
+        str,
+        OneOf(["exact", "loose"]),
+        Setting(
+            "Which copies of a document count once: only `exact` ones, or also those that differ "
+            "in white space or letter case.",
+            version_2="loose",
+        ),
+    ] = "exact"

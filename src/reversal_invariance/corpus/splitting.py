@@ -1,102 +1,164 @@
-"""Drops empty and repeated documents, and splits the rest by document, in constant memory."""
+"""Drops empty and repeated documents, and splits the rest, with 8 bytes of memory for each."""
 
 import hashlib
 import sqlite3
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
+from reversal_invariance.corpus.columns import Row
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
 from reversal_invariance.corpus.settings import MEGABYTE, SPLITS, Source, Split, check_size
 from reversal_invariance.errors import StudyError
 from reversal_invariance.storage import Record
 
-_CACHE_KILOBYTES = 400_000
+_CACHE_KILOBYTES = 800_000
+# The parts of a source from which the missing splits are cut.
+_POOLS = ("", "train")
+_LOOK_UP = "SELECT 1 FROM seen WHERE hash = ? AND part = ?"
 
 
-def _encoded(name: str, text: str) -> bytes:
+def _encoded(row: Row) -> bytes:
+    place = row.get("place", row["id"])
     try:
-        data = text.encode()
+        data, _ = row["text"].encode(), row["id"].encode()
     except UnicodeEncodeError:
         raise StudyError(
-            f"`path`: {name} holds half of a surrogate pair, which is not a character. "
-            "Mend or remove that document."
+            f"`path`: the text or name of {place!a} holds half of a surrogate pair, which is not "
+            "a character. Mend or remove that document."
         ) from None
-    check_size(len(data), name)
+    check_size(len(data), place)
     return data
 
 
-def _last_ranks(seen: sqlite3.Connection, source: Source, split: Split) -> list[bytes]:
-    """The highest rank in the test split, and the highest in the validation split after it."""
-    (count,) = seen.execute("SELECT count(*) FROM ranks").fetchone()
-    test, validation = (max(1, round(share * count)) for share in (split.test, split.validation))
-    if count <= test + validation:
-        raise StudyError(
-            f"Corpus {source.name} is too small: it has {count} distinct document(s), and the "
-            "train, validation and test splits need one each. Add documents, raise `max_mb` "
-            "or `symbols`, cut text files finer with `documents: paragraph` or `line`."
-        )
-    query = "SELECT hash FROM ranks ORDER BY hash LIMIT 1 OFFSET ?"
-    return [seen.execute(query, [end - 1]).fetchone()[0] for end in (test, test + validation)]
+def _digest(name: str, data: bytes, source: Source) -> bytes:
+    """Equal draws from a source are chance, and dropping them would change its law."""
+    return hashlib.sha256(data + name.encode() if source.synthetic else data).digest()
 
 
-def split_corpus(
-    rows: Iterable[Mapping[str, str]], source: Source, split: Split, path: Path
-) -> Record:
-    """Write the corpus to `path` and return its manifest."""
-    dropped = Counter(empty=0, duplicate=0)
-    alphabet: set[str] = set()
-    content = hashlib.sha256()
-    splits = {name: Counter(documents=0, bytes=0) for name in SPLITS}
+def _rank(name: str, digest: bytes, source: Source, split: Split) -> int:
+    """It depends on the seed, and on the id or else the text, but not on the document's place."""
+    decisive = hashlib.sha256(name.encode()).digest() if source.id_column else digest
+    return int.from_bytes(hashlib.sha256(str(split.seed).encode() + decisive).digest()[:8])
 
-    def hashes(name: str, data: bytes) -> tuple[bytes, bytes]:
-        """A document's digest, and its rank, which depends on the seed and not on its place."""
-        # Equal draws from a source are chance, and dropping them would change its law.
-        digest = hashlib.sha256(data + name.encode() if source.synthetic else data).digest()
-        return digest, hashlib.sha256(str(split.seed).encode() + digest).digest()[:16]
 
-    def distinct(seen: sqlite3.Connection) -> Iterator[Document]:
-        total = 0
+class _Census:
+    """What has been read so far."""
+
+    def __init__(self, source: Source, split: Split, seen: sqlite3.Connection) -> None:
+        self._source, self._split, self._seen = source, split, seen
+        self.dropped = Counter(empty=0, duplicate=0)
+        self.alphabet: set[str] = set()
+        self.content, self.ranks = hashlib.sha256(), array("Q")
+        seen.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        seen.execute("CREATE TABLE seen (hash, part, PRIMARY KEY (hash, part)) WITHOUT ROWID")
+
+    def _copy(self, text: str, digest: bytes) -> bytes:
+        """What a document has in common with those that count as its copies."""
+        if self._split.duplicates == "loose" and not self._source.synthetic:
+            digest = hashlib.sha256("".join(text.casefold().split()).encode()).digest()
+        return digest[:16]
+
+    def distinct(self, rows: Iterable[Row], part: str) -> Iterator[Document]:
+        source, total = self._source, 0
         for row in rows:
-            data = _encoded(row["id"], row["text"])
-            digest, rank = hashes(row["id"], data)
-            if not row["text"].strip():
-                dropped["empty"] += 1
-            elif seen.execute("SELECT 1 FROM ranks WHERE hash = ?", [rank]).fetchone():
-                dropped["duplicate"] += 1
+            name, text, data = row["id"], row["text"], _encoded(row)
+            digest = _digest(name, data, source)
+            if not text.strip():
+                self.dropped["empty"] += 1
+            elif self._seen.execute(_LOOK_UP, key := [self._copy(text, digest), part]).fetchone():
+                self.dropped["duplicate"] += 1
             else:
                 total += len(data)
                 if source.max_mb and total > source.max_mb * MEGABYTE:
                     return
-                seen.execute("INSERT INTO ranks VALUES (?)", [rank])
-                content.update(digest)
-                alphabet.update(row["text"])
-                yield Document(row["id"], "", row["text"])
+                self._seen.execute("INSERT INTO seen VALUES (?, ?)", key)
+                if part in _POOLS:
+                    self.ranks.append(_rank(name, digest, source, self._split))
+                self.content.update(digest)
+                self.alphabet.update(text)
+                yield Document(name, part, text)
 
-    def labelled(test: bytes, validation: bytes) -> Iterator[Document]:
-        for document in read_documents(unsplit):
-            data = document.text.encode()
-            rank = hashes(document.id, data)[1]
-            name = "test" if rank <= test else "validation" if rank <= validation else "train"
-            splits[name].update(documents=1, bytes=len(data))
-            yield Document(document.id, name, document.text)
+    def shared(self) -> int:
+        """Documents that also stand in an earlier one of the user's splits."""
+        query = "SELECT count(*) - count(DISTINCT hash) FROM seen"
+        return int(self._seen.execute(query).fetchone()[0]) if self._source.splits else 0
+
+
+def _too_small(source: Source, count: int) -> StudyError:
+    if source.id_column:
+        return StudyError(
+            f"Corpus {source.name} is too small: it has {count} distinct id(s), and each split "
+            "needs one. Name a finer `id_column`, or remove that key."
+        )
+    return StudyError(
+        f"Corpus {source.name} is too small: it has {count} distinct document(s) to split, and "
+        "each split needs one. Add text, raise `max_mb` or `symbols`, or cut it finer: plain text "
+        "with `documents: line`, `documents: paragraph` or `separator`, a list in a record with "
+        "`documents: item`, and anything with `max_characters: 1000`."
+    )
+
+
+def _last_ranks(ranks: Iterable[int], source: Source, split: Split) -> dict[str, int]:
+    """The highest rank in each split that has to be cut, starting with the lowest.
+
+    An id's split must not depend on which other ids there are, so it has fixed bounds. They move
+    only to give a split its first id.
+    """
+    ordered, taken, bound, last = np.unique(np.asarray(ranks)), 0, 0.0, {}
+    for name in (name for name in ("test", "validation") if name not in source.parts):
+        share = getattr(split, name)
+        bound += share
+        if source.id_column:
+            taken = max(taken + 1, int((ordered < bound * 2**64).sum()))
+        else:
+            taken += max(1, round(share * len(ordered)))
+        if taken >= len(ordered):
+            raise _too_small(source, len(ordered))
+        last[name] = int(ordered[taken - 1])
+    return last
+
+
+def split_corpus(
+    parts: Mapping[str, Iterable[Row]], source: Source, split: Split, path: Path
+) -> Record:
+    """Write the corpus to `path` and return its manifest."""
+    splits = {name: Counter(documents=0, bytes=0) for name in SPLITS}
+
+    def labelled(last: dict[str, int]) -> Iterator[Document]:
+        for name, part, text in read_documents(unsplit):
+            data = text.encode()
+            if part in _POOLS:
+                rank = _rank(name, _digest(name, data, source), source, split)
+                part = next((held_out for held_out in last if rank <= last[held_out]), "train")
+            splits[part].update(documents=1, bytes=len(data))
+            yield Document(name, part, text)
+        for part in (part for part in SPLITS if not splits[part]["documents"]):
+            raise StudyError(
+                f"`splits.{part}`: {source.parts[part]} gives no document. Name other text, or "
+                "raise `max_mb`."
+            )
 
     unsplit = path.with_name(".unsplit.parquet")
     try:
         # A database without a name lives in a temporary file, which even a kill removes.
         with closing(sqlite3.connect("")) as seen:
-            seen.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
-            seen.execute("CREATE TABLE ranks (hash BLOB PRIMARY KEY) WITHOUT ROWID")
-            write_documents(unsplit, distinct(seen))
-            last_ranks = _last_ranks(seen, source, split)
-        write_documents(path, labelled(*last_ranks))
+            census = _Census(source, split, seen)
+            kept = (each for part, rows in parts.items() for each in census.distinct(rows, part))
+            write_documents(unsplit, kept)
+            shared = census.shared()
+        write_documents(path, labelled(_last_ranks(census.ranks, source, split)))
     finally:
         unsplit.unlink(missing_ok=True)
     return dict(sum(splits.values(), Counter())) | {
-        "empty_documents": dropped["empty"],
-        "duplicate_documents": dropped["duplicate"],
+        "empty_documents": census.dropped["empty"],
+        "duplicate_documents": census.dropped["duplicate"],
+        "shared_documents": shared,
         "splits": splits,
-        "sha256": content.hexdigest(),
-        "alphabet": "".join(sorted(alphabet)),
+        "sha256": census.content.hexdigest(),
+        "alphabet": "".join(sorted(census.alphabet)),
     }

@@ -8,5 +8,7 @@ CORPORA = Table(
     | {"empty_documents": int, "duplicate_documents": int, "sha256": str}
     | {"reversal": str, "documents_not_involution": int, "word_bytes": float}
     | {"synthetic": str, "entropy_rate": float, "divergence": float, "simulation_error": float}
-    | {"surrogate": str, "surrogate_of": str, "shuffled_share": float},
+    | {"surrogate": str, "surrogate_of": str, "shuffled_share": float}
+    | {"train_bytes": int, "validation_bytes": int, "test_bytes": int}
+    | {"test_overlap": float, "shared_documents": int, "files_left_out": int},
 )

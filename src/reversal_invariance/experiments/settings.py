@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from reversal_invariance.model.settings import Context, Positions
 from reversal_invariance.objectives.settings import ObjectiveKind, Weight
 from reversal_invariance.settings import (
+    BatchSize,
     Count,
     Limit,
     Name,
@@ -101,7 +102,7 @@ class Budget:
     size: Annotated[Name, Setting("A name from `sizes`.")]
     positions: Annotated[Positions, Setting("The position scheme.")]
     steps: Annotated[Steps, Setting("Optimiser steps under NLL.")]
-    batch_size: Annotated[Count, Setting("Windows in each step.")]
+    batch_size: Annotated[BatchSize, Setting("Windows in each step.")]
 
 
 @dataclass(frozen=True)

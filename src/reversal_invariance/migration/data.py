@@ -1,11 +1,15 @@
 """The corpus, tokenizers and windows of release 0.1.0 that a run was trained on."""
 
+import tempfile
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from reversal_invariance.corpus.documents import read_texts
+from reversal_invariance.corpus.formats import format_of
+from reversal_invariance.corpus.sources import open_source
+from reversal_invariance.corpus.splitting import split_corpus
 from reversal_invariance.migration.evidence import Metadata, data_is_denied, is_source_of
 from reversal_invariance.storage import Record, copy, link, read_record, write_record
 from reversal_invariance.store.data import origin_of
@@ -38,6 +42,16 @@ class FormerData:
     def record(self) -> Record:
         return sealed(self.windows, read_record(self.windows), {})
 
+    def _was_misread(self) -> bool:
+        """That release joined the rows between stray quotes in a TSV file."""
+        corpus, names = self._request.tokenizers.corpus, self.manifest["files"]
+        if not any(format_of(Path(name)) in ("csv", "tsv") for name in names):
+            return False
+        with tempfile.TemporaryDirectory() as folder:
+            rows = open_source(corpus.source)
+            now = split_corpus(rows, corpus.source, corpus.split, Path(folder, DOCUMENTS))
+        return bool(now["sha256"] != self.manifest["sha256"])
+
     @cached_property
     def is_plausible(self) -> bool:
         """Whether nothing speaks against them. Cutting some windows again shows that they agree."""
@@ -49,6 +63,8 @@ class FormerData:
         if data_is_denied(self.metadata[0], self.metadata[1], request) or not is_source_of(
             self.manifest, request
         ):
+            return False
+        if self._was_misread():
             return False
         pair, stored = (
             TokenizerPair.load(self._tokenizers[:2], request.reversal),

@@ -9,7 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from reversal_invariance.corpus.selection import Selection
 from reversal_invariance.corpus.settings import Source, Split
+from reversal_invariance.corpus.streams import File
 from reversal_invariance.digest import files_digest
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.objectives.register import NLL, OBJECTIVES
@@ -65,8 +67,8 @@ def is_job_of(metadata: Metadata, run: RunRequest) -> bool:
 
 
 def content_in(manifest: Record) -> str:
-    files = manifest["files"]
-    return content_of((Path(name), digest) for name, digest in files.items()) if files else ""
+    digests = {Path(name): digest for name, digest in manifest["files"].items()}
+    return content_of({"": Selection(list(map(File, digests)))}, digests) if digests else ""
 
 
 def is_source_of(manifest: Record, tokenizers: TokenizerRequest) -> bool:

@@ -8,10 +8,10 @@ from reversal_invariance.analysis.cells import describe, swept
 from reversal_invariance.analysis.claims.register import CLAIMS
 from reversal_invariance.analysis.tables import Tables, on_text
 from reversal_invariance.columns import CELL
+from reversal_invariance.corpus.cautions import cautions, grown_vocabulary
 from reversal_invariance.storage import Record
 
 _MANY_EPOCHS = 4
-_LONG_WORD_BYTES = 32
 
 
 def with_interval(row: Record, column: str) -> str:
@@ -26,10 +26,14 @@ def _gap_cells(row: Record, keys: list[str]) -> list[str]:
 
 
 def _warnings(tables: Tables) -> Iterator[str]:
-    unspaced = tables["corpora"].filter(pl.col("word_bytes") > _LONG_WORD_BYTES)["corpus"]
-    for name in unspaced.unique(maintain_order=True):
-        yield f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
+    for row in tables["corpora"].to_dicts():
+        yield from cautions(row)
     runs = tables["runs"]
+    used = set(runs["corpus", "pairing"].rows())
+    for row in tables["tokenizers"].to_dicts():
+        asked = row.get("vocab_asked")
+        if asked and row["vocab_size"] > asked and (row["corpus"], row["pairing"]) in used:
+            yield grown_vocabulary(row["corpus"], asked, row["vocab_size"])
     if lost := (runs["status"] != "finished").sum():
         yield f"{lost} of {len(runs)} runs diverged; see runs.csv."
     if (epochs := max(runs["epochs"].drop_nulls(), default=0)) > _MANY_EPOCHS:
@@ -43,7 +47,7 @@ def summary(tables: Tables) -> Record:
     null = tables["null"].with_columns(corpus=pl.format("null on {}", "corpus")).to_dicts()
     synthetic = on_text(tables, "gaps", text=False).to_dicts()
     return {
-        "warnings": list(_warnings(tables)),
+        "warnings": list(dict.fromkeys(_warnings(tables))),
         "claims": [row | evidence[row["claim"]] for row in tested_first.to_dicts()],
         "text_gaps": [_gap_cells(row, keys) for row in on_text(tables, "gaps").to_dicts()],
         "known_gaps": [_gap_cells(row, keys) for row in synthetic + null],

@@ -59,7 +59,7 @@ class CorpusRequest(Request):
     FOLDER, FILES = "corpora", (DOCUMENTS, MANIFEST)
     source: Source
     split: Split
-    content: str  # a digest of the files that `source.path` names, which stands in for that path
+    content: str  # a digest of the source's files, which stands in for their paths
 
     @cached_property
     def original(self) -> "CorpusRequest | None":
@@ -70,7 +70,8 @@ class CorpusRequest(Request):
     def decided_by(self) -> list[Any]:
         if self.original:
             return [corpus_settings.SURROGATE_REVISION, self.original, self.source.surrogate]
-        source = replace(self.source, path=None, reversal=None)
+        splits = self.source.splits if self.source.dataset else None
+        source = replace(self.source, path=None, splits=splits, reversal=None)
         return [corpus_settings.REVISION, source, self.split, self.content]
 
 

@@ -17,6 +17,7 @@ from reversal_invariance.pretrained.settings import Pretrained
 from reversal_invariance.settings import (
     NAME,
     NAME_WANTED,
+    BatchSize,
     Count,
     Limit,
     Name,
@@ -108,7 +109,7 @@ class Controls(ModelAxes):
         ),
     )
     steps: Annotated[Steps, Setting("Optimiser steps in each run.")] = 400
-    batch_size: Annotated[Count, Setting("Windows in each step.")] = 32
+    batch_size: Annotated[BatchSize, Setting("Windows in each step.")] = 32
     test_windows: Annotated[Count, Setting("The most windows scored for the final loss.")] = 8192
 
 

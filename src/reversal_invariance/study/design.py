@@ -36,6 +36,7 @@ from reversal_invariance.store.requests import (
 )
 from reversal_invariance.study.entries import check_pretrained, check_reversal
 from reversal_invariance.study.experiments import Experiments
+from reversal_invariance.study.extent import check_extent
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell, Grid
 from reversal_invariance.study.loading import checked, resolve
@@ -58,6 +59,7 @@ class Study:
     """Refuses a config whose parts do not fit together."""
 
     def __init__(self, given: Mapping[str, Any], fingerprints: Fingerprints | None = None) -> None:
+        check_extent(given)
         self.resolved = resolve(given)
         self.config = config = checked(self.resolved)
         check_reversal(config)
@@ -101,6 +103,7 @@ class Study:
         for name, variant in self.variants(CORPUS_SECTIONS):
             labels = self.grid.axis_labels(variant, name, sections=CORPUS_SECTIONS)
             labels |= {"corpus": name, "surrogate_of": variant.original_of(name)}
+            labels["files_left_out"] = self.fingerprints.files_left_out(variant.sources[name])
             yield Entry(variant.reversed_corpus(name), labels)
 
     def stabilities(self) -> Iterator[Entry]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.errors import StudyError
+from reversal_invariance.model.cost import Counts
 from reversal_invariance.model.register import SCHEMES, STOCK, family_of
 from reversal_invariance.model.settings import DIMENSIONS, Architecture, Size
 from reversal_invariance.objectives.register import NLL, OBJECTIVES
@@ -15,24 +16,35 @@ from reversal_invariance.study.config import Config
 from reversal_invariance.synthetic.settings import complete
 from reversal_invariance.tokenization.settings import TokenizerSettings
 
-# The keys that only one kind of source takes.
-_SOURCE_KEYS = {
-    "package": (),
-    "synthetic": (),
-    "path": ("encoding", "delimiter", "documents"),
-    "dataset": ("config", "split", "revision", "streaming"),
-}
+# Training holds a whole model on each device, at 16 bytes or more for each parameter.
+_MAX_PARAMETERS = 20_000_000_000
+_KINDS = ("package", "synthetic", "path", "dataset")
+# The keys that only some kinds of source take.
+_KINDS_OF_KEY = (
+    dict.fromkeys(("delimiter", "format", "separator", "columns", "quoted"), ("path",))
+    | dict.fromkeys(("config", "split", "revision", "streaming"), ("dataset",))
+    | dict.fromkeys(
+        ("encoding", "documents", "id_column", "max_characters", "splits"), ("path", "dataset")
+    )
+)
+_RIVALS = (("path", "splits"), ("split", "splits"), ("documents", "separator"))
 
 
 def checked_source(source: Source, key: str) -> Source:
     """With the defaults of a synthetic source filled in."""
     given = changed(source)
-    if len([kind for kind in _SOURCE_KEYS if kind in given]) != 1:
-        raise StudyError(f"`{key}` needs exactly one of: {', '.join(_SOURCE_KEYS)}.")
-    for kind, names in _SOURCE_KEYS.items():
-        for name in names:
-            if name in given and kind not in given:
-                raise StudyError(f"`{key}.{name}` applies only with `{kind}`. Remove it.")
+    kinds = [kind for kind in _KINDS if kind in given] or (["path"] if source.splits else [])
+    if len(kinds) != 1:
+        raise StudyError(f"`{key}` needs exactly one of: {', '.join(_KINDS)}.")
+    for name, allowed in _KINDS_OF_KEY.items():
+        if name in given and kinds[0] not in allowed:
+            wanted = " or ".join(f"`{kind}`" for kind in allowed)
+            raise StudyError(f"`{key}.{name}` applies only with {wanted}. Remove it.")
+    for one, other in _RIVALS:
+        if one in given and other in given:
+            raise StudyError(f"`{key}` takes `{one}` or `{other}`, not both. Remove one.")
+    if source.dataset and source.documents not in (None, "item"):
+        raise StudyError(f"`{key}.documents`: a `dataset` takes only `item`. Remove it.")
     if not source.synthetic:
         return source
     if source.reversal not in (None, "codepoint"):
@@ -113,6 +125,11 @@ def check_size(size: Size, key: str) -> None:
 
 
 def check_shape(shape: Architecture, size: str) -> None:
+    if (count := Counts.of(shape).body) > _MAX_PARAMETERS:
+        raise StudyError(
+            f"`sizes.{size}` has {count:,} parameters, over the limit of {_MAX_PARAMETERS:,}. "
+            "Lower `layers` or `width`."
+        )
     if not shape.positions:
         return
     if shape.width % shape.heads:

@@ -2,11 +2,13 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reversal_invariance.corpus.files import find_files, kind_of, read_files
+from reversal_invariance.corpus.files import read_files
+from reversal_invariance.corpus.formats import format_of
+from reversal_invariance.corpus.selection import Selection, on_disk, select
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.digest import key_of, sha256_of
 from reversal_invariance.errors import StudyError
@@ -22,9 +24,15 @@ _SETTLED_NS = 3 * 10**9
 _DOCUMENTS_TO_TRY = 20
 
 
-def content_of(files: Iterable[tuple[Path, str]]) -> str:
-    """From each file's name and SHA-256, in reading order. Of the name, only the format counts."""
-    return key_of([[kind_of(file), digest] for file, digest in files])
+def content_of(parts: dict[str, Selection], digests: Mapping[Path, str]) -> str:
+    """From each file's SHA-256, in reading order. Of its path, only the format counts."""
+    files = ((part, file) for part, selection in parts.items() for file in selection.files)
+    return key_of([[part, format_of(f.name), f.member, digests[f.path]] for part, f in files])
+
+
+def _name_of(source: Source) -> str:
+    """All that decides which files it has."""
+    return f"files {source.parts} {source.format}"
 
 
 def _digests(files: list[Path]) -> list[str]:
@@ -54,22 +62,39 @@ class Fingerprints:
     def __init__(self, known: Mapping[str, str] | None = None, read_text: bool = True) -> None:
         self.known, self._read_text = dict(known or {}), read_text
         self._tried: set[str] = set(self.known)
+        self.remarks: dict[str, None] = {}  # on the files of corpora, in order and each once
 
-    def of_corpus(self, source: Source) -> str:
-        name = f"path {source.path}"
-        if not (source.path and self._read_text):
-            return name if source.path else ""
-        try:
-            if name not in self._tried and repr(source) not in self._tried:
-                # Its first documents show a wrong column or encoding.
-                list(itertools.islice(read_files(source), _DOCUMENTS_TO_TRY))
-                self._tried.add(repr(source))
-            if name not in self.known:
-                files = find_files(source)
-                self.known[name] = content_of(zip(files, _digests(files), strict=True))
-        except StudyError as error:
-            raise StudyError(f"corpus {source.name}, {error}") from None
+    def _try(self, source: Source, name: str, is_strict: bool) -> None:
+        parts = select(source)
+        for selection in parts.values():
+            if is_strict and selection.doubts:
+                raise StudyError(f"`path`: {selection.doubts[0]}")
+            remarks = (*selection.remarks, *selection.doubts)
+            self.remarks |= dict.fromkeys(f"Corpus {source.name}: {remark}" for remark in remarks)
+        # Its first documents show a wrong column or encoding.
+        for rows in read_files(parts, source).values():
+            list(itertools.islice(rows, _DOCUMENTS_TO_TRY))
+        if name not in self.known:
+            files = on_disk(parts)
+            self.known[name] = content_of(parts, dict(zip(files, _digests(files), strict=True)))
+            self.known[f"other {name}"] = str(sum(len(part.left_out) for part in parts.values()))
+
+    def of_corpus(self, source: Source, is_strict: bool) -> str:
+        """If `is_strict`, files that seem to be the wrong text are refused."""
+        name = _name_of(source)
+        if not (source.is_local and self._read_text):
+            return name if source.is_local else ""
+        if name not in self._tried and repr(source) not in self._tried:
+            try:
+                self._try(source, name, is_strict)
+            except StudyError as error:
+                raise StudyError(f"corpus {source.name}, {error}") from None
+            self._tried.add(repr(source))
         return self.known[name]
+
+    def files_left_out(self, source: Source) -> int | None:
+        count = self.known.get(f"other {_name_of(source)}") if source.is_local else None
+        return None if count is None else int(count)
 
     def of_class(self, place: str, key: str) -> str:
         """Of the module of a `module:Class`. What is built in has none."""

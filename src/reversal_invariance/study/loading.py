@@ -2,8 +2,9 @@
 
 import dataclasses
 import difflib
+import reprlib
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -55,15 +56,15 @@ def defaults(version: int) -> Record:
     return found
 
 
-def _merged(default: Mapping[str, Any], given: Mapping[str, Any]) -> Record:
+def merged(default: Mapping[str, Any], given: Mapping[str, Any]) -> Record:
     """Mappings merge key by key. Lists and plain values replace."""
     result = dict(default)
     for key, value in given.items():
         if isinstance(value, Mapping):
             below = default.get(key)
-            value = _merged(below if isinstance(below, Mapping) else {}, value)
+            value = merged(below if isinstance(below, Mapping) else {}, value)
         elif isinstance(value, list):
-            value = [_merged({}, item) if isinstance(item, Mapping) else item for item in value]
+            value = [merged({}, item) if isinstance(item, Mapping) else item for item in value]
         result[key] = value
     return result
 
@@ -88,18 +89,18 @@ def opened(node: Record) -> Record:
     return node
 
 
+def schema_below(node: Record, step: str | int) -> Record:
+    """Empty where any value may stand, and for a key that is not known."""
+    if "properties" in node:
+        entry = node["properties"].get(step)
+    else:
+        by_pattern = node.get("patternProperties", {}).values()
+        entry = node.get("items") or next(iter(by_pattern), node.get("additionalProperties"))
+    return opened(entry) if isinstance(entry, dict) else {}
+
+
 def schema_at(place: Sequence[str | int]) -> Record:
-    node = schema()
-    for step in place:
-        if step == "[key]":
-            return {"x-wanted": NAME_WANTED}
-        if "properties" in node:
-            node = opened(node["properties"][step])
-        else:
-            by_pattern = node.get("patternProperties", {}).values()
-            entry = node.get("items") or next(iter(by_pattern), node.get("additionalProperties"))
-            node = opened(entry) if isinstance(entry, dict) else {}
-    return node
+    return {"x-wanted": NAME_WANTED} if "[key]" in place else reduce(schema_below, place, schema())
 
 
 def dotted(place: Sequence[str | int]) -> str:
@@ -121,7 +122,9 @@ def _explain(error: Any) -> str:
     if error["type"] == "missing":
         return f"`{dotted(place)}` is missing. Add it."
     wanted = schema_at(place).get("x-wanted", _MAPPING)
-    return f"`{dotted(place)}` is {error['input']!r}. It must be {wanted}."
+    shortened = reprlib.Repr()
+    shortened.maxstring = 100
+    return f"`{dotted(place)}` is {shortened.repr(error['input'])}. It must be {wanted}."
 
 
 def resolve(given: Mapping[str, Any]) -> Record:
@@ -132,7 +135,7 @@ def resolve(given: Mapping[str, Any]) -> Record:
     below = defaults(version) | ({"reversal": "token"} if is_foreign else {})
     for name in given["sizes"] if isinstance(given.get("sizes"), Mapping) else ():
         below["sizes"].setdefault(name, size_defaults(version))
-    return _merged(below, given)
+    return merged(below, given)
 
 
 def checked(resolved: Mapping[str, Any]) -> Config:

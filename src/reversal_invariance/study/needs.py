@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from reversal_invariance.corpus.files import find_files
+from reversal_invariance.corpus.selection import select
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE, Source
 from reversal_invariance.errors import StudyError
 from reversal_invariance.experiments.settings import FactSettings, ProblemSettings
@@ -36,7 +36,7 @@ _PASSES = 2
 # Four readings, two orders each of words and of sentences, and a reversed model.
 _PUBLISHED_PASSES = 9
 _SOTU_BYTES = 12 * MEGABYTE
-_EXPANSION = {".gz": 3, ".bz2": 4, ".xz": 4, ".parquet": 2}
+_EXPANSION = {".gz": 3, ".bz2": 4, ".xz": 4, ".zst": 4, ".zstd": 4, ".parquet": 2}
 
 
 class Needs(NamedTuple):
@@ -54,13 +54,13 @@ class Needs(NamedTuple):
 
 def text_bytes(source: Source) -> float | None:
     """Roughly how much text a source will give, if that can be told without reading it."""
-    sizes = [source.max_mb * MEGABYTE] if source.max_mb else []
+    sizes = [source.max_mb * MEGABYTE * len(source.parts)] if source.max_mb else []
     if source.package or source.synthetic:
         sizes.append(source.synthetic["symbols"] if source.synthetic else _SOTU_BYTES)
-    elif source.path:
+    elif source.is_local:
         with suppress(StudyError):
-            files = find_files(source)
-            sizes.append(sum(f.stat().st_size * _EXPANSION.get(f.suffix.lower(), 1) for f in files))
+            files = (file for part in select(source).values() for file in part.files)
+            sizes.append(sum(f.size * _EXPANSION.get(f.name.suffix.lower(), 1) for f in files))
     return min(sizes, default=None)
 
 

@@ -79,7 +79,8 @@ class Variant:
 
     def corpus(self, name: str) -> CorpusRequest:
         source = self.sources[name]
-        return CorpusRequest(source, self.config.split, self.fingerprints.of_corpus(source))
+        content = self.fingerprints.of_corpus(source, is_strict=self.config.version >= 2)
+        return CorpusRequest(source, self.config.split, content)
 
     def original_of(self, corpus: str) -> str | None:
         """The corpus that a surrogate was shuffled from, if the study lists it."""

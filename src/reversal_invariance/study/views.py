@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from reversal_invariance.corpus.files import find_files
+from reversal_invariance.corpus.selection import on_disk, select
 from reversal_invariance.corpus.settings import DIRECTIONS, credit_of
 from reversal_invariance.information.settings import Orders
 from reversal_invariance.storage import Record, copy, link, read_record, write_record
@@ -46,7 +46,7 @@ class View(NamedTuple):
 def manifest_of(study: Study, corpus: CorpusRequest) -> Record:
     """The stored manifest, under the names and the credit that the config now gives."""
     source, manifest = corpus.source, read_record(study.store.file(corpus, MANIFEST))
-    files = map(str, find_files(source)) if source.path else ()
+    files = map(str, on_disk(select(source))) if source.is_local else ()
     names = {"corpus": source.name, "source": asdict(source), "credit": credit_of(source)}
     return names | manifest | {"files": dict(zip(files, manifest["files"], strict=True))}
 

@@ -93,6 +93,8 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
 
 
 def serve(kind: str) -> None:
+    # Ctrl-C ends each caller, whose job then stops in good order.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with tempfile.TemporaryDirectory() as folder, _Server(f"{folder}/jobs", _Job) as server:
         server.kind = kind
         print(server.server_address, flush=True)
@@ -132,4 +134,5 @@ def _run(kind: str, *arguments: str) -> int | str:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_run(*sys.argv[1:]))

@@ -1,6 +1,5 @@
 """The parameters of each kind of source, and the checks on them."""
 
-import math
 import string
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Required, cast
@@ -14,6 +13,8 @@ from reversal_invariance.synthetic.register import KINDS
 # One byte for each symbol, so that bits per byte are bits per symbol.
 LETTERS = string.ascii_lowercase + string.ascii_uppercase
 _MAX_HIDDEN_STATES = 10
+# How far from 1 a row's sum may be if it is to stay as it is, and if it is to be scaled.
+_EXACT, _MOST_ROUNDING = 1e-6, 0.05
 
 _COMMON = {"symbols": 1_000_000, "seed": 0}
 
@@ -43,18 +44,25 @@ class Synthetic(TypedDict, total=False):
 _Matrix = Sequence[Sequence[float]]
 
 
-def _check_rows(rows: _Matrix, key: str) -> None:
+def _rounding_of(row: Sequence[float]) -> float:
+    """How far from 1 the sum of a law can be, once it is rounded to as many decimals as this."""
+    decimals = next((d for d in range(2, 6) if all(round(p, d) == p for p in row)), 6)
+    return min(_MOST_ROUNDING, len(row) * 0.5 * 10**-decimals + _EXACT)
+
+
+def _laws(rows: _Matrix, key: str) -> list[list[float]]:
+    """A row that was rounded is scaled to sum to 1."""
     if len({len(row) for row in rows}) > 1:
         raise StudyError(
             f"`{key}`: the rows differ in length. Give each the same number of values."
         )
     for number, row in enumerate(rows, start=1):
-        if not math.isclose(sum(row), 1, abs_tol=1e-6):
+        if abs(sum(row) - 1) > _rounding_of(row):
             raise StudyError(f"`{key}`: row {number} sums to {sum(row):g}. Make it sum to 1.")
+    return [[p if abs(sum(row) - 1) <= _EXACT else p / sum(row) for p in row] for row in rows]
 
 
 def _check_chain(transitions: _Matrix, key: str) -> None:
-    _check_rows(transitions, key)
     states = range(len(transitions))
     if len(transitions[0]) != len(states):
         raise StudyError(f"`{key}` is not square. Give it one row and one column for each state.")
@@ -79,11 +87,12 @@ def complete(given: Mapping[str, Any], key: str) -> Synthetic:
     for name in (name for name, value in source.items() if value is None):
         raise StudyError(f"`{key}.{name}` is missing. A source of kind {kind} needs it.")
     if "probabilities" in source:
-        _check_rows([source["probabilities"]], f"{key}.probabilities")
+        (source["probabilities"],) = _laws([source["probabilities"]], f"{key}.probabilities")
     if "transitions" in source:
+        source["transitions"] = _laws(source["transitions"], f"{key}.transitions")
         _check_chain(source["transitions"], f"{key}.transitions")
     if kind == "hidden":
-        _check_rows(source["emissions"], f"{key}.emissions")
+        source["emissions"] = _laws(source["emissions"], f"{key}.emissions")
         if not len(source["emissions"]) == len(source["transitions"]) <= _MAX_HIDDEN_STATES:
             raise StudyError(
                 f"`{key}.emissions` needs one row for each row of `transitions`, "

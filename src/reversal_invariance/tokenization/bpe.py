@@ -1,7 +1,9 @@
 """Byte-level and character-level BPE as stock `tokenizers` objects."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +14,13 @@ from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.storage import atomic
 from reversal_invariance.tokenization.pieces import GPT2, splitter
 from reversal_invariance.tokenization.spelling import BYTE_OF
+from reversal_invariance.tokenization.stretches import STRETCH, stretches, without_long_runs
 
 Merge = tuple[str, str]
 Ids = NDArray[np.int64]
 
 BYTE_TOKENS = 256
+_CHARACTERS_AT_ONCE = 4 * STRETCH
 _ASCII = [chr(code) for code in range(128)]
 _FALLBACK = [f"<0x{code:02X}>" for code in range(128, BYTE_TOKENS)]
 
@@ -53,16 +57,31 @@ def learn_merges(blank: Tokenizer, texts: Sequence[str], count: int) -> list[Mer
     trainer = trainers.BpeTrainer(
         vocab_size=len(base) + count, initial_alphabet=base, show_progress=False
     )
-    blank.train_from_iterator(texts, trainer)
+    cut = blank.pre_tokenizer.pre_tokenize_str
+    parts = [
+        stretch
+        for text in texts
+        for part in without_long_runs(text)
+        for stretch in stretches(part, lambda near: [piece for piece, _ in cut(near)])
+    ]
+    blank.train_from_iterator(parts, trainer)
     return merges_of(blank)
+
+
+def _encode_in_batches(tokenizer: Tokenizer, texts: Sequence[str]) -> Iterator[Ids]:
+    batches = np.cumsum([len(text) for text in texts]) // _CHARACTERS_AT_ONCE
+    for _, batch in groupby(zip(batches.tolist(), texts, strict=True), key=itemgetter(0)):
+        for each in tokenizer.encode_batch_fast([text for _, text in batch]):
+            yield np.array(each.ids, dtype=np.int64)
 
 
 def encode(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Ids]:
     try:
-        encoded = tokenizer.encode_batch_fast(list(texts))
+        parts = [stretches(text, lambda near: tokenizer.encode(near).ids) for text in texts]
+        encoded = _encode_in_batches(tokenizer, [part for text in parts for part in text])
+        return [np.concatenate([next(encoded) for _ in text]) for text in parts]
     except Exception as error:  # `tokenizers` has no class of error.
         raise StudyError(f"The tokenizer cannot read the text: {error}.") from None
-    return [np.array(each.ids, dtype=np.int64) for each in encoded]
 
 
 def save_tokenizer(tokenizer: Tokenizer, path: Path) -> None:
@@ -82,4 +101,7 @@ def load_tokenizer(path: Path) -> Tokenizer:
 
 def reverse_tokens(tokenizer: Tokenizer, text: str) -> str:
     """Token reversal as text, to read. A character spread over tokens turns into U+FFFD."""
-    return str(tokenizer.decode(tokenizer.encode(text).ids[::-1]))
+    ids = encode(tokenizer, [text])[0][::-1]
+    return "".join(
+        tokenizer.decode(ids[i : i + STRETCH].tolist()) for i in range(0, len(ids), STRETCH)
+    )

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.tokenization.bpe import Ids, encode, load_tokenizer
 from reversal_invariance.tokenization.spelling import check_spelled, token_bytes
+from reversal_invariance.tokenization.stretches import STRETCH
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ class TokenizerPair:
         """Refuses tokens that do not spell their text, which a foreign tokenizer can give."""
         encoded, spell = self._encode(side, texts), self.spellings[side].__getitem__
         for ids, text in zip(encoded, texts, strict=True):
-            check_spelled(b"".join(map(spell, ids.tolist())), text)
+            # `join` takes 80 bytes for each item.
+            parts = (ids[start : start + STRETCH].tolist() for start in range(0, len(ids), STRETCH))
+            check_spelled(b"".join(b"".join(map(spell, part)) for part in parts), text)
         return encoded
 
     def encode(self, texts: Sequence[str]) -> list[tuple[Ids, Ids]]:

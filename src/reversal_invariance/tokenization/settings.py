@@ -7,7 +7,7 @@ from reversal_invariance.settings import Megabytes, OneOf, Setting, Text, Values
 
 # Raise these when a change gives other tokenizers or another π, other windows, or other rows
 # of tokenizers.csv, violations.csv and convergence.csv.
-REVISION = 1
+REVISION = 2
 WINDOWS_REVISION = 1
 STABILITY_REVISION = 1
 

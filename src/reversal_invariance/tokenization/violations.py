@@ -14,9 +14,10 @@ from reversal_invariance.tokenization.bpe import Ids, merges_of
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pairings import mirror_merges
 from reversal_invariance.tokenization.stability import stable_tokens
+from reversal_invariance.tokenization.stretches import STRETCH
 
 _CAUSES = ("unit kept whole", "pre-tokenizer", "split character", "overlapping pair", "merge order")
-_EXAMPLES = 3
+_EXAMPLES, _EXAMPLE_TOKENS = 3, 40
 
 
 class _Piece(NamedTuple):
@@ -87,7 +88,11 @@ def _cause(pair: TokenizerPair, from_the_right: models.BPE, piece: _Piece) -> st
 def _example(pair: TokenizerPair, piece: _Piece) -> str:
     """Tokens are quoted as JSON, so a spreadsheet takes none of them for a formula."""
     sides = (
-        " ".join(json.dumps(t.decode(errors="backslashreplace"), ensure_ascii=False) for t in side)
+        " ".join(
+            json.dumps(token.decode(errors="backslashreplace"), ensure_ascii=False)
+            for token in side[:_EXAMPLE_TOKENS]
+        )
+        + (" …" if len(side) > _EXAMPLE_TOKENS else "")
         for side in _spell(pair, piece)
     )
     return " against ".join(sides)
@@ -98,6 +103,9 @@ def attribute_violations(
 ) -> list[Record]:
     """For each cause, the unstable tokens in the pieces that it spoils."""
     pieces: Counter[_Piece] = Counter()
+    texts = [
+        text[start : start + STRETCH] for text in texts for start in range(0, len(text), STRETCH)
+    ]
     for text in texts:
         for piece, count in _unstable_pieces(pair, permutation, text):
             pieces[piece] += count

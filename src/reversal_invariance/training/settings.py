@@ -5,7 +5,7 @@ from typing import Annotated
 
 from reversal_invariance.errors import StudyError
 from reversal_invariance.objectives.settings import PLAIN, ObjectiveSettings
-from reversal_invariance.settings import Count, OneOf, Positive, Setting, whole
+from reversal_invariance.settings import BatchSize, Count, OneOf, Positive, Setting, whole
 
 # Raise this when a change gives other weights from the same settings and windows. Every run is
 # then trained again, and the old ones stay in the store.
@@ -21,7 +21,7 @@ Steps = Annotated[int, whole(1, 10_000_000)]
 @dataclass(frozen=True)
 class Training:
     steps: Annotated[Steps, Setting("Optimiser steps in each run.")] = 300
-    batch_size: Annotated[Count, Setting("Windows in each step.")] = 16
+    batch_size: Annotated[BatchSize, Setting("Windows in each step.")] = 16
     learning_rate_scale: Annotated[
         Positive,
         Setting("Multiplies all of the [recipe's rates](../docs/method.md#model-and-recipes)."),
@@ -56,14 +56,15 @@ class Training:
         ),
     ] = PLAIN
     threads: Annotated[
-        Count,
+        int,
+        whole(1, 4096),
         Setting(
             "CPU threads for each device. Numbers repeat exactly on the same CPU and thread count.",
             inert=_ROUNDING,
         ),
     ] = 1
     batch_tokens: Annotated[
-        Count | None,
+        Annotated[int, whole(1, 100_000_000)] | None,
         Setting(
             "If given, tokens in each step, in place of `batch_size`. Every context then sees as "
             "much text."
@@ -99,7 +100,9 @@ class Training:
 
 @dataclass(frozen=True)
 class CurveSettings:
-    points: Annotated[Count, Setting("Evenly spaced points on each learning curve.")] = 8
+    points: Annotated[
+        int, whole(1, 1_000_000), Setting("Evenly spaced points on each learning curve.")
+    ] = 8
     validation_windows: Annotated[Count, Setting("The most windows scored at each point.")] = 128
 
 

@@ -1,0 +1,43 @@
+"""What a reader should know of a corpus before trusting its gaps."""
+
+from collections.abc import Iterator
+
+from reversal_invariance.storage import Record
+
+# With less, a loss says more about a few sentences than about the corpus.
+_LEAST_BYTES = {"train": 100_000, "validation": 2_000, "test": 10_000}
+_MOST_OVERLAP = 0.1
+_LONG_WORD_BYTES = 32
+
+
+def cautions(row: Record) -> Iterator[str]:
+    """From its row of corpora.csv. A table of an earlier release lacks some of the columns."""
+    name = row["corpus"]
+    if row.get("synthetic"):
+        return
+    if count := row.get("files_left_out"):
+        yield f"{name} leaves out {count:,} file(s) at its path. The target `corpora` names them."
+    if row["empty_documents"] > row["documents"]:
+        yield f"Most records of {name} are empty. Check `text_column`."
+    if "\0" in row.get("alphabet", ""):
+        yield f"{name} holds NUL characters, as binary files and UTF-16 do. Check `encoding`."
+    for split, least in _LEAST_BYTES.items():
+        if (size := row.get(f"{split}_bytes")) is not None and size < least:
+            yield f"The {split} split of {name} has {size:,} bytes, too small to mean much."
+    if count := row.get("shared_documents"):
+        yield f"{count:,} document(s) of {name} stand in more than one of its `splits`."
+    if (share := row.get("test_overlap") or 0) > _MOST_OVERLAP:
+        yield (
+            f"{share:.0%} of the test text of {name} also occurs in its training text, so its "
+            "losses partly measure recall."
+        )
+    if (row.get("word_bytes") or 0) > _LONG_WORD_BYTES:
+        yield f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
+
+
+def grown_vocabulary(corpus: str, asked: int, size: int) -> str:
+    return (
+        f"The alphabet of {corpus} made its vocabulary grow from {asked:,} to {size:,} tokens, so "
+        "its models are larger than others of the same size name. Raise `tokenizer.vocab_size` "
+        "to compare like with like."
+    )

@@ -1,0 +1,185 @@
+"""Which of the files at a `path` are read, and what the user is told of the others."""
+
+import glob
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reversal_invariance.corpus import listing
+from reversal_invariance.corpus.formats import FORMATS, format_of, is_archive, precedence
+from reversal_invariance.corpus.settings import Source
+from reversal_invariance.corpus.streams import File
+from reversal_invariance.errors import StudyError
+
+_NOTES = re.compile(r"((?i:readme)|LICEN[CS]E|COPYING)(\.[\w.]+)?")
+_OF_DATASETS = re.compile(r"dataset_(infos?|dict)\.json")
+# Beside a `dataset_info.json`, these are the library's too.
+_OF_SAVED_DATASETS = re.compile(r"state\.json|cache-\w+\.arrow")
+_SPLIT_OF_WORD = {"train": "train", "training": "train", "test": "test"} | dict.fromkeys(
+    ("validation", "valid", "val", "dev"), "validation"
+)
+_NAMES_SHOWN = 5
+
+
+@dataclass
+class Selection:
+    files: list[File] = field(default_factory=list)
+    left_out: list[File] = field(default_factory=list)  # those that may be data
+    remarks: list[str] = field(default_factory=list)
+    # Signs that this is the wrong text, for which config version 2 refuses it.
+    doubts: list[str] = field(default_factory=list)
+
+
+def listed(files: list[File]) -> str:
+    more = f" and {len(files) - _NAMES_SHOWN:,} more" if len(files) > _NAMES_SHOWN else ""
+    return ", ".join(repr(str(file)) for file in files[:_NAMES_SHOWN]) + more
+
+
+def _yaml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _glob_for(files: list[File], top: Path) -> str:
+    """It matches those with the commonest suffix."""
+    ((suffix, _),) = Counter(file.name.suffix for file in files).most_common(1)
+    return f"`path: {_yaml(glob.escape(str(top)) + '/**/*' + glob.escape(suffix))}`"
+
+
+def _how_to_read(files: list[File], top: Path) -> str:
+    advice = f"To read such files, use a glob, as in {_glob_for(files, top)}"
+    if all(precedence(file.name) is not None for file in files):
+        return f"{advice}."
+    return f"{advice}, with `format: text` or another of: {', '.join(list(FORMATS)[1:])}."
+
+
+def _without_notes(files: list[File], found: Selection) -> list[File]:
+    """A README or a licence describes the data, and so do the files that `datasets` adds."""
+    saved = {file.name.parent for file in files if file.name.name == "dataset_info.json"}
+    files = [
+        file
+        for file in files
+        if not _OF_DATASETS.fullmatch(file.name.name)
+        and not (_OF_SAVED_DATASETS.fullmatch(file.name.name) and file.name.parent in saved)
+    ]
+    notes = [file for file in files if _NOTES.fullmatch(file.name.name)]
+    if not notes or len(notes) == len(files):
+        return files
+    remedy = "Rename it, or use a glob that ends with its suffix, if it is data."
+    found.remarks.append(f"Not read as data: {listed(notes)}. {remedy}")
+    return [file for file in files if not _NOTES.fullmatch(file.name.name)]
+
+
+def _present(files: list[File], found: Selection) -> list[File]:
+    """Without broken links, pipes and the like."""
+    if absent := [file for file in files if not (file.member or file.path.is_file())]:
+        found.left_out += absent
+        found.remarks.append(f"Left out, as broken links or no files: {listed(absent)}.")
+    return [file for file in files if file.member or file.path.is_file()]
+
+
+def _unpacked(files: list[File], kind: str | None, found: Selection) -> list[File]:
+    def contents(file: File) -> list[File]:
+        if file.member or not is_archive(file.path):
+            return [file]
+        return _of_folder(listing.in_archive(file.path), file.path, kind, found)
+
+    return [member for file in files for member in contents(file)]
+
+
+def _of_folder(files: list[File], top: Path, kind: str | None, found: Selection) -> list[File]:
+    files = _present(_without_notes(files, found), found)
+    ranks = [0 if kind else precedence(file.name) for file in files]
+    first = min((rank for rank in ranks if rank is not None), default=-1)
+    taken = [file for file, rank in zip(files, ranks, strict=True) if rank == first]
+    others = [file for file, rank in zip(files, ranks, strict=True) if rank != first]
+    if others and not taken:
+        raise StudyError(
+            f"`format`: cannot tell the format of {listed(others)}. {_how_to_read(others, top)}"
+        )
+    if others:
+        found.left_out += others
+        is_most = sum(file.size for file in others) > sum(file.size for file in taken)
+        (found.doubts if is_most else found.remarks).append(
+            f"Of {top}, only {listed(taken)} would be read, and not {listed(others)}. "
+            f"{_how_to_read(others, top)} To read only the former, use {_glob_for(taken, top)}."
+        )
+    return _unpacked(taken, kind, found)
+
+
+def _of_glob(pattern: Path, kind: str | None, found: Selection) -> list[File]:
+    matched = listing.matching(pattern)
+    files = [file for file in matched if file.member or not file.path.is_dir()]
+    entered = {folder for file in matched for folder in file.path.parents}
+    folders = [file for file in matched if file.path.is_dir() and file.path not in entered]
+    if folders and "**" not in str(pattern):
+        found.left_out += folders
+        deeper = _yaml(str(pattern.parent / "**" / pattern.name))
+        found.remarks.append(
+            f"Left out, as folders: {listed(folders)}. To enter them, use `path: {deeper}`."
+        )
+    if pattern.name.endswith("*"):
+        files = _without_notes(files, found)
+    return _unpacked(_present(files, found), kind, found)
+
+
+def _own_splits(files: list[File], top: Path) -> dict[str, str]:
+    """A `path` for each split, if the name of every file says which it belongs to."""
+    names, words = defaultdict(list), {}
+    for file in files:
+        name = str(file.name.relative_to(top))
+        found = [word for word in re.findall("[A-Za-z]+", name) if word.lower() in _SPLIT_OF_WORD]
+        if not found:
+            return {}
+        names[split := _SPLIT_OF_WORD[found[0].lower()]].append(name)
+        words[split] = found[0]
+    places = {}
+    for split, own in names.items():
+        pattern = f"{glob.escape(str(top))}/**/*{words[split]}*"
+        common = os.path.commonpath(own)
+        places[split] = str(top / common) if words[split] in common else pattern
+    return places if "train" in places and len(places) > 1 else {}
+
+
+def _select(place: str, source: Source) -> Selection:
+    path, found = Path(place).expanduser(), Selection()
+    if path.is_dir():
+        found.files = _of_folder(listing.in_folder(path), path, source.format, found)
+    elif path.is_file():
+        found.files = _unpacked([File(path, size=path.stat().st_size)], source.format, found)
+    else:
+        found.files = _of_glob(path, source.format, found)
+    if not found.files:
+        raise StudyError(
+            f"`{'splits' if source.splits else 'path'}`: no file found at {place} (relative to "
+            f"{Path.cwd()}). Give a file, a folder or a glob. {' '.join(found.remarks)}".strip()
+        )
+    if unknown := [file for file in found.files if not (source.format or format_of(file.name))]:
+        raise StudyError(
+            f"`format`: cannot tell the format of {listed(unknown)}. Use `format: text`, or "
+            f"another of: {', '.join(list(FORMATS)[1:])}. Unpack an archive that is no zip."
+        )
+    if not source.splits and path.exists() and (splits := _own_splits(found.files, path)):
+        found.doubts.append(
+            f"The files in {path} are named as splits, and would be pooled and split anew. To keep "
+            f"them apart, replace `path` with `splits: {_yaml(splits)}`. To pool them, use "
+            f"{_glob_for(found.files, path)}."
+        )
+    return found
+
+
+def select(source: Source) -> dict[str, Selection]:
+    """For each of the source's parts, with its files in a fixed order."""
+    parts = {part: _select(place, source) for part, place in source.parts.items()}
+    owners: dict[tuple[Path, str], str] = {}
+    for part, selection in parts.items() if source.splits else ():
+        for file in selection.files:
+            if (owner := owners.setdefault((file.path.resolve(), file.member), part)) != part:
+                raise StudyError(f"`splits`: {file} is in both {owner} and {part}. Keep it in one.")
+    return parts
+
+
+def on_disk(parts: dict[str, Selection]) -> list[Path]:
+    return list(dict.fromkeys(file.path for part in parts.values() for file in part.files))

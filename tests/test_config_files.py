@@ -1,0 +1,127 @@
+"""A config as Snakemake's command line hands it over."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from snakemake.cli import parse_config
+from snakemake.settings.types import ConfigSettings
+
+from reversal_invariance import cli
+from reversal_invariance.errors import StudyError
+from reversal_invariance.study.as_written import as_written
+from reversal_invariance.study.design import Study
+from reversal_invariance.synthetic.kinds import build_process
+from samples import ROOT
+
+INPUTS = ROOT / "tests/data/inputs"
+
+
+@pytest.fixture
+def loaded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("good.jsonl").write_bytes((INPUTS / "good.jsonl").read_bytes())
+
+    def load(*texts, options=()):
+        files = [tmp_path / f"{index}.yaml" for index in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            file.write_bytes(text.encode())
+        settings = ConfigSettings(parse_config(options), files)
+        return Study(as_written(settings.overwrite_config, settings))
+
+    return load
+
+
+def given(name):
+    return (INPUTS / f"{name}.yaml").read_text()
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_value_has_the_type_of_its_key(loaded, saved):
+    assert loaded(saved(given("exponent"))).config.statistics.alpha == 0.001
+    assert loaded(saved(given("norwegian"))).base.texts == ["no"]
+    config = loaded("""
+        study: 1e3
+        corpora: [{name: 2020-01-01, dataset: on, revision: 0123, streaming: no, credit: ~}]
+        training: {steps: 1e3}
+        grid: {settings: {training.learning_rate_scale: [5e-1, 1]}}
+        sizes: {off: {family: transformers, config: {model_type: x, a: 1e-6, b: '1', c: yes}}}
+    """).config
+    (source,) = config.corpora
+    assert (config.study, config.training.steps) == ("1e3", 1000)
+    assert (source.name, source.dataset, source.revision) == ("2020-01-01", "on", "0123")
+    assert (source.streaming, source.credit) == (False, None)
+    assert config.grid.settings == {"training.learning_rate_scale": [0.5, 1]}
+    assert config.sizes["off"].config == {"model_type": "x", "a": 1e-6, "b": "1", "c": True}
+
+
+def test_the_command_line_sets_nested_values_over_several_files(loaded):
+    options = ["tokenizer={vocab_size: 600}", "grid={seeds: [4, 5]}", "statistics={alpha: 1e-2}"]
+    files = ("training: {steps: 9}\ngrid: {sizes: [tiny]}", '{"training": {"batch_size": 4}}')
+    config = loaded(*files, options=[*options, "study=no", "version=2"]).config
+    assert (config.tokenizer.vocab_size, config.statistics.alpha) == (600, 0.01)
+    assert (config.grid.seeds, config.grid.sizes, config.study) == ([4, 5], ["tiny"], "no")
+    assert (config.training.steps, config.training.batch_size, config.version) == (9, 4, 2)
+
+
+def test_every_preset_reads_as_snakemake_reads_it():
+    for file in ROOT.glob("config/*.yaml"):
+        settings = ConfigSettings(configfiles=[file])
+        if file.stem != "schema":
+            assert as_written(settings.overwrite_config, settings) == settings.overwrite_config
+
+
+def test_a_config_from_another_snakefile_or_a_template_is_left_alone(loaded):
+    settings = ConfigSettings(configfiles=[INPUTS / "duplicate-key.yaml"])
+    assert as_written({"study": "mine"}, settings) == {"study": "mine"}
+    assert loaded("__use_yte__: true\nnull_cells: ?1 + 1").config.null_cells == 2
+
+
+@pytest.mark.parametrize("third", ["0.333333", "0.333", "0.33"])
+def test_a_rounded_chain_is_the_exact_one(loaded, third):
+    source = loaded(given("rounded-chain").replace("0.333333", third)).config.corpora[0].synthetic
+    assert source["transitions"] == [pytest.approx([1 / 3] * 3), [0.1, 0.3, 0.6], [0.6, 0.1, 0.3]]
+    assert build_process(source)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (given("duplicate-key"), "`training` is given twice, again on line 4"),
+        ('{"grid": {"seeds": [1], "seeds": [2]}}', "`seeds` is given twice"),
+        (given("aliases"), "limit of 100,000 values"),
+        ("grid: {seeds: &a [*a]}", "limit of 20 levels"),
+        ("evaluation: {points: 1e9}", "`evaluation.points` is 1000000000. It must be a whole"),
+        ("training: {batch_size: 1e12}", "from 1 to 1000000"),
+        ("controls: {batch_size: 1e12}", "from 1 to 1000000"),
+        ("training: {steps: 1e-1}", "is 0.1. It must be a whole number"),
+        ("statistics: {alpha: '1e-3'}", "It must be a number"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_mistake_or_an_excess_is_refused(loaded, text, message):
+    with pytest.raises(StudyError, match=re.escape(message)):
+        loaded(text)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (f"grid: {{seeds: {list(range(10**6))}}}", "limit of 1,000,000 bytes"),
+        ("a: " + "[" * 5000 + "]" * 5000, "limit of 20 levels"),
+        (
+            "a0: &a0 {}\n"
+            + "".join(f"a{i + 1}: &a{i + 1} {{x: *a{i}, y: *a{i}}}\n" for i in range(40)),
+            "limit of",
+        ),
+        ("a: [1\nb: 2", "line 2"),
+    ],
+    ids=["seeds", "depth", "aliases", "syntax"],
+)
+def test_the_command_refuses_what_snakemake_would_choke_on(tmp_path, monkeypatch, text, message):
+    (file := tmp_path / "a.yaml").write_text(text)
+    monkeypatch.setattr(sys, "argv", ["reversal-invariance", "-c1", "--configfile", str(file)])
+    monkeypatch.setattr("os.execv", lambda *_: None)
+    with pytest.raises(SystemExit, match=message):
+        cli.main()
