@@ -55,7 +55,7 @@ def _say(name: str, status: str = "measured", **values: Any) -> None:
 
 
 def _small(windows: Windows) -> Architecture:
-    return Architecture(2, 64, 2, "rotary", windows.splits["train"].shape[2])
+    return Architecture(2, 64, 2, "rotary", windows.splits["train"].shape[2], recipe="shift")
 
 
 def machine(windows: Windows, device: str) -> None:

@@ -1,6 +1,7 @@
 """Where a training step's time goes on one CPU core, as shares of the whole step."""
 
 import argparse
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def profile(arena: Arena, shape: Architecture) -> None:
     # The profiler's records make the heap grow, and the first round pays for those page faults.
     for _ in range(2):
         with torch.profiler.profile() as recorded:
-            step = arena.train_ours(model, _STEPS)
+            started = time.perf_counter()
+            arena.train_ours(model, _STEPS)
+            step = (time.perf_counter() - started) / _STEPS
     shares: Counter[str] = Counter()
     for event in recorded.key_averages():
         if event.key.startswith("aten::"):

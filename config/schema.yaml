@@ -222,9 +222,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       test_windows:
         description: The most windows scored for the final loss.
         minimum: 1
@@ -236,9 +237,10 @@ $defs:
     properties:
       points:
         description: Evenly spaced points on each learning curve.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       validation_windows:
         description: The most windows scored at each point.
         minimum: 1
@@ -407,9 +409,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       modulus:
         description: A prime.
         enum:
@@ -486,9 +489,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       facts:
         description: Facts stated in one order. As many again are stated in both.
         maximum: 50000
@@ -572,7 +576,7 @@ $defs:
     type: object
   Source:
     additionalProperties: false
-    description: 'Where a corpus comes from: exactly one of `package`, `path`, `dataset` and `synthetic`.'
+    description: 'Where a corpus comes from: `package`, `path`, `splits`, `dataset` or `synthetic`.'
     properties:
       name:
         description: Its name in tables and paths.
@@ -608,7 +612,8 @@ $defs:
         - type: 'null'
         description: A [source with known answers](#synthetic-sources).
       text_column:
-        description: The column or JSON key that holds the text. Letter case is ignored.
+        description: The column or JSON key that holds the text, with a dot before a field within it.
+          Letter case is ignored.
         minLength: 1
         type: string
         x-wanted: text (quote a number)
@@ -618,7 +623,8 @@ $defs:
           type: number
           x-wanted: a number above 0, such as 0.5
         - type: 'null'
-        description: Keep the first whole documents, up to this many megabytes (10⁶ bytes) of UTF-8.
+        description: Keep the first whole documents, up to this many megabytes (10⁶ bytes) of UTF-8, from
+          each of `splits` if those are given.
       reversal:
         anyOf:
         - enum:
@@ -661,10 +667,9 @@ $defs:
         type: boolean
         x-wanted: true or false
       encoding:
-        description: 'With `path`: any Python codec, such as `cp1252`. It is never guessed.'
-        minLength: 1
+        description: Of text files, and of text that is stored as bytes. It is never guessed.
         type: string
-        x-wanted: text (quote a number)
+        x-wanted: a Python codec for text, such as utf-8 or cp1252
       delimiter:
         anyOf:
         - maxLength: 1
@@ -672,19 +677,21 @@ $defs:
           type: string
           x-wanted: one character, such as ";" or "\t"
         - type: 'null'
-        description: 'With `path`: the CSV separator. By default, whichever of comma, semicolon, tab and
-          bar sets the text column apart in the header.'
+        description: The separator in a CSV file. By default, whichever of comma, semicolon, tab and bar
+          sets the text column apart in the header.
       documents:
         anyOf:
         - enum:
           - file
           - paragraph
           - line
+          - item
           type: string
-          x-wanted: 'one of: file, paragraph, line'
+          x-wanted: 'one of: file, paragraph, line, item'
         - type: 'null'
-        description: 'With `path`: what a document is in plain text. By default a `paragraph`, between
-          blank lines, for one file, and a `file` for several.'
+        description: What a document is in plain text. By default a `paragraph`, between blank lines,
+          for one file, and a `file` for several. In records, `item` takes each item of a list as a document,
+          where by default they are joined by line breaks.
       surrogate:
         anyOf:
         - enum:
@@ -695,6 +702,69 @@ $defs:
         - type: 'null'
         description: Put these units [in random order](../docs/explaining.md#surrogates) within each document.
           The splits and the tokenizer stay those of the original.
+      format:
+        anyOf:
+        - enum:
+          - text
+          - jsonl
+          - json
+          - csv
+          - tsv
+          - parquet
+          - arrow
+          - fasta
+          type: string
+          x-wanted: 'one of: text, jsonl, json, csv, tsv, parquet, arrow, fasta'
+        - type: 'null'
+        description: The format of all its files, whatever they are called.
+      separator:
+        anyOf:
+        - minLength: 1
+          type: string
+          x-wanted: text (quote a number)
+        - type: 'null'
+        description: The string between documents in plain text. It is dropped.
+      splits:
+        anyOf:
+        - $ref: '#/$defs/Splits'
+        - type: 'null'
+        description: '[Your own splits](../docs/own-corpus.md#splits): each a path, in place of `path`,
+          or with `dataset` the name of one of its splits.'
+      id_column:
+        anyOf:
+        - minLength: 1
+          type: string
+          x-wanted: text (quote a number)
+        - type: 'null'
+        description: The column with a document's id. It is kept, and decides the split, so translations
+          are split alike.
+      columns:
+        anyOf:
+        - items:
+            minLength: 1
+            type: string
+            x-wanted: text (quote a number)
+          minItems: 1
+          type: array
+          x-wanted: a list of names, such as [id, text]
+        - type: 'null'
+        description: The names of all columns of a CSV or TSV file that has no header.
+      quoted:
+        anyOf:
+        - type: boolean
+          x-wanted: true or false
+        - type: 'null'
+        description: Whether double quotes enclose cells. By default they do, except in a TSV file whose
+          first lines are whole rows with stray quotes.
+      max_characters:
+        anyOf:
+        - maximum: 2500000
+          minimum: 16
+          type: integer
+          x-wanted: a whole number from 16 to 2500000
+        - type: 'null'
+        description: Cut a longer document into several of this length. By default only FASTA is cut,
+          at 100,000.
     type: object
   Split:
     additionalProperties: false
@@ -717,6 +787,37 @@ $defs:
         minimum: 0
         type: integer
         x-wanted: a whole number from 0 to 4294967295
+      duplicates:
+        description: 'Which copies of a document count once: only `exact` ones, or also those that differ
+          in white space or letter case.'
+        enum:
+        - exact
+        - loose
+        type: string
+        x-wanted: 'one of: exact, loose'
+    type: object
+  Splits:
+    additionalProperties: false
+    properties:
+      train:
+        description: The text to train on.
+        minLength: 1
+        type: string
+        x-wanted: text (quote a number)
+      validation:
+        anyOf:
+        - minLength: 1
+          type: string
+          x-wanted: text (quote a number)
+        - type: 'null'
+        description: For learning curves. If left out, it is cut from `train`.
+      test:
+        anyOf:
+        - minLength: 1
+          type: string
+          x-wanted: text (quote a number)
+        - type: 'null'
+        description: For final losses and gaps, and likewise.
     type: object
   StabilitySweep:
     additionalProperties: false
@@ -1021,9 +1122,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       context:
         description: Tokens in a window.
         maximum: 16384
@@ -1094,9 +1196,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       learning_rate_scale:
         description: Multiplies all of the [recipe's rates](../docs/method.md#model-and-recipes).
         exclusiveMinimum: 0
@@ -1129,14 +1232,16 @@ $defs:
           not count towards the claims about trained losses.'
       threads:
         description: CPU threads for each device. Numbers repeat exactly on the same CPU and thread count.
+        maximum: 4096
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 4096
       batch_tokens:
         anyOf:
-        - minimum: 1
+        - maximum: 100000000
+          minimum: 1
           type: integer
-          x-wanted: a whole number, 1 or more
+          x-wanted: a whole number from 1 to 100000000
         - type: 'null'
         description: If given, tokens in each step, in place of `batch_size`. Every context then sees
           as much text.
@@ -1177,9 +1282,10 @@ $defs:
         x-wanted: a whole number from 1 to 10000000
       batch_size:
         description: Windows in each step.
+        maximum: 1000000
         minimum: 1
         type: integer
-        x-wanted: a whole number, 1 or more
+        x-wanted: a whole number from 1 to 1000000
       asymmetries:
         description: Members of the `fixed-entropy` family.
         items:

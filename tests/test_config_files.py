@@ -80,7 +80,7 @@ def test_a_config_from_another_snakefile_or_a_template_is_left_alone(loaded):
 
 @pytest.mark.parametrize("third", ["0.333333", "0.333", "0.33"])
 def test_a_rounded_chain_is_the_exact_one(loaded, third):
-    source = loaded(given("rounded-chain").replace("0.333333", third)).config.corpora[0].synthetic
+    source = loaded(given("rounded-chain").replace("0.333333", third)).base.sources["a"].synthetic
     assert source["transitions"] == [pytest.approx([1 / 3] * 3), [0.1, 0.3, 0.6], [0.6, 0.1, 0.3]]
     assert build_process(source)
 

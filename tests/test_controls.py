@@ -42,7 +42,7 @@ def train_control(name, folder, study=STUDY):
     "name, recipe, verdict",
     [
         ("control-linear", "modern", "forward easier"),
-        ("control-linear-mirror", "modern", "reversed easier"),
+        ("control-linear-mirror", "shift", "reversed easier"),
         ("control-linear", "shift", "forward easier"),
     ],
 )

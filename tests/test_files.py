@@ -113,6 +113,20 @@ def test_lists_bytes_and_missing_values_give_the_same_texts_in_every_format(tmp_
     assert (read(file), read(file, text_column="a.b")) == (["", "", "1.50"], ["", "", "c"])
 
 
+def test_each_item_has_its_own_id(tmp_path):
+    items = '[{"id": 7.0, "text": "a"}, {"id": 8}, {"id": " x", "text": "b"}]'
+    (tmp_path / "a.json").write_text(f'{{"d": {items}}}')
+    found = rows(tmp_path, text_column="d.text", id_column="d.id", documents="item")
+    assert [(row["id"], row["text"]) for row in found if row["text"]] == [("7", "a"), ("x", "b")]
+
+
+def test_a_separator_in_the_wrong_quotes_is_named(tmp_path):
+    (tmp_path / "a.txt").write_text("%\na\n%\nb\n%")
+    assert read(tmp_path, separator="\n%\n") == ["a", "b"]
+    with pytest.raises(StudyError, match="in double quotes"):
+        read(tmp_path, separator=r"\n%\n")
+
+
 QUOTES = ['"Open', "plain", 'close"', '"Whole"', 'a "" b']
 
 
@@ -138,7 +152,7 @@ def test_where_a_read_stops_changes_nothing(tmp_path_factory, texts, most):
         file.write_text(json.dumps([{"text": text} for text in texts], indent=most % 2 or None))
         assert read(file, format="json") == texts
         file.write_text(whole)
-        parts = (part.strip("\n") for part in whole.split("\n%\n"))
+        parts = (part.strip("\n") for part in f"\n{whole}\n".split("\n%\n"))
         assert read(file, format="text", separator="\n%\n") == list(filter(None, parts))
         assert read(file, format="text", documents="line") == whole.split()
         cut = re.findall(f"(?s).{{1,{most}}}", whole.strip("\n"))
@@ -151,6 +165,8 @@ def test_parquet_compression_and_a_stated_encoding(tmp_path):
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(JSONL.encode()))
     (tmp_path / "a.csv").write_bytes(table().encode("utf-16"))
     assert read(tmp_path / "a.parquet", text_column="body") == TEXTS
+    pl.DataFrame({"text": TEXTS}).write_parquet(tmp_path / "a.parquet.gz", compression="gzip")
+    assert read(tmp_path / "a.parquet.gz") == TEXTS
     assert read(tmp_path / "a.jsonl.gz") == TEXTS
     assert read(tmp_path / "a.csv", encoding="utf-16") == TEXTS
 
@@ -171,6 +187,7 @@ def test_several_text_files_are_a_document_each(tmp_path):
         ("a.csv", b"id,text\n1,x\n2,y,z\n", "line 3.*3 fields"),
         ("a.csv", b'id,text\n1,"x\n2,y\n', "line 2"),
         ("a.csv", b"\n", "no header"),
+        ("a.tsv", b'"id"\t"text"\n1\t"say \\"hi\\""\n', "line 2"),
         ("a.jsonl", b'{"body": "x"}', "`text_column`.*'body'"),
         ("a.jsonl", b'{"text": "x"}\n{"text"', "line 2"),
         ("a.jsonl", b'{"text": true}', "holds a bool"),

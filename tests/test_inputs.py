@@ -160,6 +160,23 @@ def test_the_splits_of_a_saved_or_downloaded_data_set_are_advised(place):
     assert [d.text for d in found if d.split == "test"] == texts["test"] and len(found) == 40
 
 
+def test_splits_are_told_by_most_names_and_pooling_takes_every_suffix(tmp_path):
+    for place in ("en/train", "fr/train", "en/test", "fr/test"):
+        write(tmp_path / "mine" / place, a_txt=f"a {place}", b_md=f"b {place}")
+    write(tmp_path / "mine", vocab_txt="words", README_zh_md="About", license_txt="Free")
+    message = refusal(path="../mine")
+    found = documents(**advice(message, "splits"))
+    assert all((d.split == "test") == ("test" in d.text) for d in found) and len(found) == 8
+    assert len(documents(**advice(message, "path"))) == 9
+
+
+def test_readmes_that_are_most_of_a_folder_are_its_data(tmp_path):
+    for chapter in "abcde":
+        write(tmp_path / "book" / chapter, README_md=chapter)
+    write(tmp_path / "book", SUMMARY_md="contents")
+    assert len(documents(path="../book")) == 6
+
+
 def test_links_are_followed_once_and_a_broken_one_is_named(tmp_path):
     write(tmp_path / "mine/real", a_txt="a", b_txt="b")
     write(tmp_path / "elsewhere", c_txt="c")
@@ -169,6 +186,7 @@ def test_links_are_followed_once_and_a_broken_one_is_named(tmp_path):
     assert [d.id for d in documents(path="../mine")] == [
         f"../mine/{name}.txt:1" for name in ("more/c", "real/a", "real/b")
     ]
+    assert documents(path="../mine/**/*.txt") == documents(path="../mine")
     assert re.search(r"broken links.*gone\.txt", printed(path="../mine"))
 
 

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reversal_invariance.corpus.columns import Entry, needed_columns
-from reversal_invariance.corpus.formats import compression_of
 from reversal_invariance.corpus.settings import MEGABYTE, Source
 from reversal_invariance.corpus.streams import File, opened
 from reversal_invariance.errors import StudyError
@@ -20,8 +19,11 @@ _ROWS_AT_ONCE = 64
 
 @contextmanager
 def _on_disk(file: File) -> Iterator[Any]:
-    """These formats are read out of order. Given a Python file, Arrow can also abort at exit."""
-    if not file.member and not compression_of(file.name):
+    """These formats are read out of order. Given a Python file, Arrow can also abort at exit.
+
+    They compress their own columns, which is all that a name such as `a.parquet.gz` says.
+    """
+    if not file.member:
         with pa.OSFile(str(file.path)) as data:
             yield data
         return

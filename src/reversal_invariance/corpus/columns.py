@@ -1,6 +1,7 @@
 """From records to documents: finds the text and the id, whatever the format."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -52,8 +53,8 @@ def needed_columns(names: Sequence[str], source: Source) -> list[str]:
 def _field(value: Any, wanted: str, key: str, place: str) -> Any:
     """In a list of records, it is the list of that field."""
     if isinstance(value, list):
-        found = [f for item in value if (f := _field(item, wanted, key, place)) is not _ABSENT]
-        return found or _ABSENT
+        found = [_field(item, wanted, key, place) for item in value]
+        return found if any(each is not _ABSENT for each in found) else _ABSENT
     if not isinstance(value, dict):
         return _ABSENT
     if wanted in value:
@@ -114,18 +115,14 @@ def _texts(value: Any, source: Source, place: str) -> list[str]:
     return [_text(value, source, place)]
 
 
-def _id(record: Any, wanted: str, place: str) -> str:
+def _id(value: Any, wanted: str, place: str) -> str:
     """The same for 7, 7.0 and "7", since formats differ in which they keep."""
-    value = _field(record, wanted, "id_column", place)
-    if value is _ABSENT:
-        raise no_column("id_column", wanted, _names(record), place)
     if _is_missing(value) or isinstance(value, list | dict) or not str(value).strip():
         raise StudyError(
             f"`id_column`: {place} has no single id under {wanted!r}. Give every document one."
         )
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return re.sub(r"^(-?\d+)\.0$", r"\1", text.strip())
 
 
 def pieces(text: str, most: int | None) -> list[str]:
@@ -133,8 +130,15 @@ def pieces(text: str, most: int | None) -> list[str]:
 
 
 def _rows(record: Any, value: Any, source: Source, place: str) -> Iterator[Row]:
-    for text in _texts(value, source, place):
-        name = _id(record, source.id_column, place) if source.id_column and text.strip() else place
+    texts, wanted = _texts(value, source, place), source.id_column
+    ids = _field(record, wanted, "id_column", place) if wanted else place
+    has_one_each = source.documents == "item" and isinstance(ids, list) and len(ids) == len(texts)
+    for index, text in enumerate(texts):
+        name = place
+        if wanted and text.strip():
+            if ids is _ABSENT:
+                raise no_column("id_column", wanted, _names(record), place)
+            name = _id(ids[index] if has_one_each else ids, wanted, place)
         for piece in pieces(text, source.max_characters):
             yield {"id": name, "text": piece, "place": place}
 

@@ -95,9 +95,11 @@ def _is_whole_row(line: str, header: _Header) -> bool:
     return header.delimiter == "\t" and line.count("\t") + 1 == len(header.names) > 1
 
 
-def _has_quoted_cells(body: list[str], header: _Header) -> bool:
+def _has_quoted_cells(top: list[str], header: _Header) -> bool:
     """TSV has two conventions. A quote is plain text if it cannot be one that encloses a cell."""
-    filled = [line.removesuffix("\n") for line in body if line.strip()]
+    if header.lines and top[header.lines - 1].startswith('"'):
+        return True
+    filled = [line.removesuffix("\n") for line in top[header.lines :] if line.strip()]
     if not all(_is_whole_row(line, header) for line in filled):
         return True
     cells = (cell for line in filled if '"' in line for cell in line.split("\t"))
@@ -156,10 +158,10 @@ def _read(file: File, source: Source, delimiters: str) -> Iterator[Entry]:
         header = _find_header(top, delimiters, source)
     keys = {"text_column": source.text_column, "id_column": source.id_column}
     columns = {name: _column(key, name, header, source, file) for key, name in keys.items() if name}
-    body = top[header.lines :]
-    quoted = _has_quoted_cells(body, header) if source.quoted is None else source.quoted
+    body = itertools.chain(top[header.lines :], rest)
+    quoted = _has_quoted_cells(top, header) if source.quoted is None else source.quoted
     needed = max(columns.values())
-    for number, row in _rows(itertools.chain(body, rest), header, quoted, needed, source, file):
+    for number, row in _rows(body, header, quoted, needed, source, file):
         yield number, {name: row[index] for name, index in columns.items()}
 
 

@@ -19,28 +19,38 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    """Each folder is entered once, and through a link only if there is no other way to it."""
+def _folders(top: Path) -> Iterator[Path]:
+    """Each is entered once, and through a link only if there is no other way to it."""
     seen, pending = set(), deque([top])
     while pending:
         folder = pending.popleft()
         if (real := folder.resolve()) in seen:
             continue
         seen.add(real)
-        for entry in sorted(folder.iterdir()):
-            if _is_hidden(entry.name):
-                continue
-            if not entry.is_dir():
-                yield entry
-            elif entry.is_symlink():
-                pending.append(entry)
-            else:
-                pending.appendleft(entry)
+        yield folder
+        for entry in sorted(_visible(folder)):
+            if entry.is_dir():
+                (pending.append if entry.is_symlink() else pending.appendleft)(entry)
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    return (entry for entry in folder.iterdir() if not _is_hidden(entry.name))
+
+
+def _globbed(pattern: Path) -> Iterator[Path]:
+    """The library's own `**` follows a loop of links without end."""
+    if "**" not in pattern.parts:
+        yield from map(Path, glob.iglob(str(pattern)))
+        return
+    index = pattern.parts.index("**")
+    for top in filter(Path.is_dir, _globbed(Path(*pattern.parts[:index]))):
+        for folder in _folders(top):
+            yield from _globbed(Path(glob.escape(str(folder)), *pattern.parts[index + 1 :] or "*"))
 
 
 def _files(paths: Iterable[Path], place: Path) -> list[File]:
     try:
-        found = sorted(itertools.islice(paths, MAX_FILES + 1))
+        found = sorted(set(itertools.islice(paths, MAX_FILES + 1)))
     except OSError as error:
         raise StudyError(f"`path`: cannot list all of {place} ({error}).") from None
     if len(found) > MAX_FILES:
@@ -49,7 +59,18 @@ def _files(paths: Iterable[Path], place: Path) -> list[File]:
 
 
 def in_folder(folder: Path) -> list[File]:
-    return _files(_walk(folder), folder)
+    entries = (entry for each in _folders(folder) for entry in _visible(each))
+    return _files((entry for entry in entries if not entry.is_dir()), folder)
+
+
+def _archive_above(path: Path) -> Path | None:
+    return next((above for above in path.parents if is_archive(above) and above.is_file()), None)
+
+
+def archived_at(path: Path) -> list[File]:
+    """The file or the folder that it names within an archive, if any."""
+    archive = _archive_above(path)
+    return [f for f in in_archive(archive) if f.name.is_relative_to(path)] if archive else []
 
 
 def in_archive(path: Path) -> list[File]:
@@ -67,10 +88,8 @@ def in_archive(path: Path) -> list[File]:
 
 def matching(pattern: Path) -> list[File]:
     """With the folders that it matches."""
-    for archive in (path for path in pattern.parents if is_archive(path) and path.is_file()):
-        inner, files = str(pattern.relative_to(archive)), in_archive(archive)
+    if archive := _archive_above(pattern):
         # Here a star reaches into folders by itself.
-        wanted = inner.replace("**/", "*")
-        exact = [file for file in files if file.name.is_relative_to(pattern)]
-        return exact or [file for file in files if fnmatch.fnmatchcase(file.member, wanted)]
-    return _files(map(Path, glob.iglob(str(pattern), recursive=True)), pattern)
+        wanted = str(pattern.relative_to(archive)).replace("**/", "*")
+        return [file for file in in_archive(archive) if fnmatch.fnmatchcase(file.member, wanted)]
+    return _files(_globbed(pattern), pattern)

@@ -1,6 +1,7 @@
 """Reads plain text and FASTA, in which a document is a stretch of the file."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from reversal_invariance.corpus.columns import Entry, pieces
 from reversal_invariance.corpus.settings import FASTA_CHARACTERS, Source, check_size
@@ -52,15 +53,22 @@ def _lines_or_paragraphs(file: File, encoding: str, documents: str) -> Iterator[
 
 
 def _separated(file: File, encoding: str, separator: str) -> Iterator[_Part]:
-    number, rest = 1, ""
-    for number, fragment in fragments(file, encoding):
+    """The file's two ends count as line breaks."""
+    number, rest, is_found = 1, "\n", False
+    for line, fragment in chain(fragments(file, encoding), [(0, "\n")]):
         *ended, rest = (rest + fragment).split(separator)
+        number, is_found = line or number, is_found or bool(ended)
         for part in ended:
             yield from ((number, "", part), (number, "", None))
         # What is kept back may be the start of a separator.
         safe = max(0, len(rest) - len(separator) + 1)
         yield number, "", rest[:safe]
         rest = rest[safe:]
+    if not is_found and "\\n" in separator:
+        raise StudyError(
+            f"`separator`: {file} has no backslash and `n` as it does. For a line break, write the "
+            "separator in double quotes."
+        )
     yield from ((number, "", rest), (number, "", None))
 
 

@@ -18,7 +18,7 @@ from reversal_invariance.errors import StudyError
 
 # No decoder gives half of a surrogate pair, so this marks the place of a byte that it refused.
 _UNDECODABLE = "\udc80"
-codecs.register_error("mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("mark", lambda error: (_UNDECODABLE, error.end))
 
 
 class File(NamedTuple):

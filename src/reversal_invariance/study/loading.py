@@ -132,7 +132,7 @@ def resolve(given: Mapping[str, Any]) -> Record:
     version = LATEST_VERSION if given.get("version") == LATEST_VERSION else 1
     tokenizer = given.get("tokenizer")
     is_foreign = isinstance(tokenizer, Mapping) and any(map(tokenizer.get, ("pretrained", "path")))
-    below = defaults(version) | ({"reversal": "token"} if is_foreign else {})
+    below: Record = defaults(version) | ({"reversal": "token"} if is_foreign else {})
     for name in given["sizes"] if isinstance(given.get("sizes"), Mapping) else ():
         below["sizes"].setdefault(name, size_defaults(version))
     return merged(below, given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import regex
 
@@ -17,7 +18,7 @@ def _cut(text: str, cuts: Sequence[int]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-def stretches(text: str, parse: Callable[[str], list[object]]) -> list[str]:
+def stretches(text: str, parse: Callable[[str], list[Any]]) -> list[str]:
     """Cut only where `parse` makes the same of the text around, whether it is cut or whole."""
     cuts = []
     for aim in range(STRETCH, len(text) - _TRIES - _MARGIN, STRETCH):
