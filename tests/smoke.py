@@ -1,6 +1,7 @@
 """Runs the smoke study, and reads its tables."""
 
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache, partial
@@ -33,6 +34,12 @@ def run(arguments, folder=None, succeeds=True, base=None, **environment):
     done = subprocess.run(arguments, cwd=folder, env=(base or warmed()) | environment, **options)
     assert (done.returncode == 0) == succeeds, done.stdout[-2000:] + done.stderr[-6000:]
     return done.stdout + done.stderr
+
+
+def spare_the_slowest_job(local, folder):
+    """The tests of the wheel and of conda start from nothing, and so run it."""
+    for part in ("results/smoke/store/corpora", "results/smoke/store/random-checks"):
+        shutil.copytree(local / part, folder / part)
 
 
 def tables(folder):

@@ -1,7 +1,6 @@
 """The workflow away from its checkout."""
 
 import json
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -62,12 +61,6 @@ def run_command(programs, folder, *targets):
     return json.loads((folder / "results/smoke/provenance.json").read_text())["code"]
 
 
-def spare_the_slowest_job(local, folder):
-    """The test of the wheel starts from nothing, and so runs it."""
-    for part in ("results/smoke/store/corpora", "results/smoke/store/random-checks"):
-        shutil.copytree(local / part, folder / part)
-
-
 def test_a_wheel_runs_the_smoke_study_in_an_empty_folder(from_wheel, local, tmp_path):
     code = run_command(from_wheel, tmp_path)
     assert smoke.tables(tmp_path) == smoke.tables(local)
@@ -79,7 +72,7 @@ def test_a_wheel_runs_the_smoke_study_in_an_empty_folder(from_wheel, local, tmp_
 
 
 def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path):
-    spare_the_slowest_job(local, tmp_path)
+    smoke.spare_the_slowest_job(local, tmp_path)
     code = run_command(from_git, tmp_path, "tables")
     assert smoke.tables(tmp_path) == smoke.tables(local)
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True)
@@ -87,7 +80,7 @@ def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path)
 
 
 def test_it_works_as_a_module(from_wheel, local, tmp_path):
-    spare_the_slowest_job(local, tmp_path)
+    smoke.spare_the_slowest_job(local, tmp_path)
     smoke.run_cold([from_wheel / "reversal-invariance", "init", "smoke"], tmp_path)
     (tmp_path / "Snakefile").write_text(MODULE)
     smoke.run_cold(

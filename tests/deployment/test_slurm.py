@@ -50,6 +50,7 @@ def configured(folder, **training):
 
 
 def test_the_smoke_study_gives_the_local_tables(cluster, local, tmp_path):
+    smoke.spare_the_slowest_job(local, tmp_path)
     log = smoke.run_cold(
         [*cluster, *smoke.command(tmp_path, *PROFILE, "--resources", "runtime=15")]
     )

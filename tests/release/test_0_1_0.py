@@ -16,8 +16,10 @@ from polars.testing import assert_frame_equal
 import jobs
 import smoke
 from reversal_invariance import Results
+from reversal_invariance.digest import sha256_of
 from reversal_invariance.errors import StudyError
 from reversal_invariance.migration.start import migrate_if_needed
+from reversal_invariance.storage import read_record, write_record
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.loading import resolve
@@ -94,6 +96,21 @@ def test_its_weights_are_refused_a_tokenizer_that_is_not_theirs(here):
     shutil.rmtree(".snakemake")
     found = adopted(study())
     assert not any(found[:3]) and any(found[3:])
+
+
+@pytest.mark.parametrize("is_misread", [False, True])
+def test_runs_on_a_tsv_file_are_taken_only_if_it_was_read_rightly(here, is_misread):
+    """The stored documents stand for what that release made of the file."""
+    texts = pl.read_ndjson("letters.jsonl").select("body")
+    texts.slice(int(is_misread)).write_csv("letters.tsv", separator="\t")
+    manifest = read_record(path := STUDY / "corpora/letters/manifest.json")
+    manifest["source"]["path"] = "letters.tsv"
+    write_record(path, manifest | {"files": {"letters.tsv": sha256_of(Path("letters.tsv"))}})
+    config = Path("frozen.yaml")
+    config.write_text(config.read_text().replace("letters.jsonl", "letters.tsv"))
+    runs = zip(study().own_scores(), adopted(study()), strict=True)
+    taken = {is_taken for entry, is_taken in runs if entry.labels.get("corpus") == "letters"}
+    assert taken == {not is_misread}
 
 
 def test_it_runs_on_with_nothing_trained_and_its_weights_untouched(upgraded):
