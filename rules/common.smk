@@ -51,7 +51,9 @@ def explained(heading="Error in the config"):
 
 
 with explained():
-    given = as_written(config, workflow.config_settings) or yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
+    given = as_written(config, workflow.config_settings) or yaml.safe_load(
+        (ROOT / "config/config.yaml").read_bytes()
+    )
     try:
         study = Study(given)
     except StudyError:

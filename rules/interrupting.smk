@@ -16,7 +16,10 @@ def stop_on_interrupt(*_):
 
 def say_how_to_resume():
     if interrupted.is_set():
-        print("Interrupted. Finished work is kept: run the same command again to resume.", file=sys.stderr)
+        print(
+            "Interrupted. Finished work is kept: run the same command again to resume.",
+            file=sys.stderr,
+        )
 
 
 # A program that calls Snakemake from Python keeps its own handling.
