@@ -57,10 +57,13 @@ def key(**changes):
         {"training": {"learning_rate_scale": 1.0, "batch_tokens": 256}},
         {
             "training": {"learning_rate_scale": 0.5},
-            "sizes": {"tiny": {"width": 16, "learning_rate_scale": 2}},
+            "sizes": {"tiny": {"width": 16, "recipe": "modern", "learning_rate_scale": 2}},
         },
-        {"sizes": {"same": {"layers": 1, "width": 16, "heads": 2}}, "grid": {"sizes": ["same"]}},
-        {"version": 1, "training": {"schedule": "nested"}},
+        {
+            "sizes": {"same": {"layers": 1, "width": 16, "heads": 2, "recipe": "modern"}},
+            "grid": {"sizes": ["same"]},
+        },
+        {"version": 1, "training": {"schedule": "nested"}, "split": {"duplicates": "loose"}},
     ],
     ids=str,
 )
@@ -101,7 +104,7 @@ def test_a_files_content_counts_and_its_date_does_not(monkeypatch):
 def test_a_file_that_changes_under_a_running_workflow_is_refused():
     study = tiny(corpora=[LETTERS])
     Path("letters.txt").write_text(Path("letters.txt").read_text() + "More.")
-    with pytest.raises(StudyError, match="has changed since"):
+    with pytest.raises(StudyError, match="changed as the workflow ran"):
         scored(study)
 
 

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from reversal_invariance.command import run
@@ -7,7 +8,7 @@ from reversal_invariance.study.outline import open_outline
 
 def main(outline: Path) -> None:
     """Print what was read of each corpus."""
-    print(*describe_corpora(open_outline(outline)), "", sep="\n")
+    print(*describe_corpora(open_outline(outline)), "", sep="\n", file=sys.stderr)
 
 
 if __name__ == "__main__":

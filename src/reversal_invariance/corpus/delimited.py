@@ -62,17 +62,17 @@ def _given_header(top: list[str], delimiters: str, names: list[str], file: File)
         )
         for delimiter in delimiters
     }
-    fitting = [delimiter for delimiter, row in firsts.items() if len(row) == len(names)]
-    if len(names) == 1 or (fitting and delimiters[0] == fitting[0] == "\t"):
+    count = len(names)
+    fitting = [d for d, row in firsts.items() if len(row) >= count and not any(row[count:])]
+    if count == 1 or (fitting and delimiters[0] == fitting[0] == "\t"):
         fitting = [delimiters[0]]
     if len(fitting) != 1:
         raise StudyError(
             f"`columns`: {'more than one' if fitting else 'no'} separator gives the first row of "
-            f"{file} {len(names)} cells. Name every column, and set `delimiter`."
+            f"{file} {count} cells. Name every column, and set `delimiter`."
         )
-    is_repeated = [cell.strip().casefold() for cell in firsts[fitting[0]]] == [
-        name.casefold() for name in names
-    ]
+    first = [cell.strip().casefold() for cell in firsts[fitting[0]][:count]]
+    is_repeated = first == [name.casefold() for name in names]
     return _Header(int(is_repeated), fitting[0], names)
 
 
@@ -109,7 +109,10 @@ def _has_quoted_cells(top: list[str], header: _Header) -> bool:
 def _swallows_rows(row: list[str], header: _Header) -> bool:
     """Whether a stray quote seems to have joined several lines of a TSV."""
     joined = [line for line in "\t".join(row).split("\n") if line.strip()]
-    return len(joined) > 1 and all(_is_whole_row(line, header) for line in joined)
+    if len(joined) > 1 and all(_is_whole_row(line, header) for line in joined):
+        return True
+    # Rows may also lack their last, empty cells.
+    return header.delimiter == "\t" and len(joined) > 3 and all("\t" in x.strip() for x in joined)
 
 
 def _rows(
