@@ -12,7 +12,7 @@ import statistics
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -33,6 +33,8 @@ _DEFAULTS = {
 }
 _MODES = {"cpu": ["eager", "default"], "cuda": ["eager", "default", "reduce-overhead"]}
 _TIMED_STEPS = 10
+# The one contender of a process that takes turns.
+_kept: list[Peer | Transformer] = []
 
 
 def _arena(options: Options, seed: int = 0) -> Arena:
@@ -83,7 +85,6 @@ def _contenders(device: str) -> list[tuple[str, str]]:
     return [*peers, *(("ours", variant) for variant in (*SCHEMES, "AdamW"))]
 
 
-@cache
 def _model(shape: Architecture, vocab_size: int, name: str, variant: str) -> Peer | Transformer:
     if name in PEERS:
         return Peer(name, shape, vocab_size, variant)
@@ -95,7 +96,9 @@ def _model(shape: Architecture, vocab_size: int, name: str, variant: str) -> Pee
 def take_turn(options: Options, shape: Architecture, name: str, variant: str) -> float:
     """Seconds per step, in a process that keeps this contender compiled between its turns."""
     arena, steps = _arena(options), WARM_UP_STEPS + _TIMED_STEPS
-    model = _model(shape, arena.windows.vocab_size, name, variant)
+    if not _kept:
+        _kept.append(_model(shape, arena.windows.vocab_size, name, variant))
+    (model,) = _kept
     if isinstance(model, Peer):
         seconds = arena.train_peer(model, steps, rate=1e-4)
     else:

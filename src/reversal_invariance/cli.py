@@ -18,8 +18,8 @@ import sys
 from pathlib import Path
 
 from reversal_invariance import SNAKEFILE
+from reversal_invariance.config_files import read_config
 from reversal_invariance.errors import StudyError
-from reversal_invariance.study.config_files import read_config
 
 _ROOT = Path(SNAKEFILE).parent
 _PROFILE = Path("profiles/slurm/config.yaml")

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from reversal_invariance.config_files import Unquoted, read_config
+from reversal_invariance.config_limits import check_extent
 from reversal_invariance.storage import Record
-from reversal_invariance.study.config_files import Unquoted, read_config
-from reversal_invariance.study.extent import check_extent
 from reversal_invariance.study.loading import merged, schema, schema_below
 
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")

@@ -15,6 +15,7 @@ from reversal_invariance.analysis.register import (
     tables_of,
 )
 from reversal_invariance.columns import cell_keys
+from reversal_invariance.config_limits import check_extent
 from reversal_invariance.errors import StudyError
 from reversal_invariance.experiments.settings import HYPOTHESES
 from reversal_invariance.figures.register import figures_of
@@ -36,7 +37,6 @@ from reversal_invariance.store.requests import (
 )
 from reversal_invariance.study.entries import check_pretrained, check_reversal
 from reversal_invariance.study.experiments import Experiments
-from reversal_invariance.study.extent import check_extent
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell, Grid
 from reversal_invariance.study.loading import checked, resolve

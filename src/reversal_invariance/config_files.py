@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
+from reversal_invariance.config_limits import MAX_BYTES, TOO_DEEP, check_extent
 from reversal_invariance.errors import StudyError
-from reversal_invariance.study.extent import MAX_BYTES, TOO_DEEP, check_extent
 
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
 
