@@ -7,6 +7,7 @@ min_version("9.27")
 
 include: "rules/interrupting.smk"
 include: "rules/common.smk"
+include: "rules/console.smk"
 include: "rules/slurm.smk"
 include: "rules/launching.smk"
 include: "rules/resources.smk"

@@ -62,8 +62,9 @@ def start_up() -> None:
 
 def dag() -> None:
     """Dry runs in an empty folder. Six cells and 167 seeds are 2,004 runs, besides the controls."""
+    grid = {"positions": ["rotary", "learned", "alibi"]}
     for seeds in (167, 833, 1663):
-        settings = {"version": 2, "sweeps": [], "grid": {"seeds": list(range(seeds))}}
+        settings = {"version": 2, "sweeps": [], "grid": grid | {"seeds": list(range(seeds))}}
         with tempfile.TemporaryDirectory() as folder:
             (config := Path(folder, "dag.json")).write_text(json.dumps(settings))
             command = (*_SNAKEMAKE, "--dry-run", "--quiet", "rules", "--directory", folder)

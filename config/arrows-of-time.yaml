@@ -32,6 +32,7 @@ grid:
   sizes: [gpt-24x1024]
   positions: [learned]
   contexts: [256]
+  seeds: [0, 1, 2]
 sweeps:
   - corpora: [english, french]
     sizes: [gpt-3x48, gpt-4x128, gpt-6x192, gpt-10x380, gpt-12x768]

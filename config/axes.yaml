@@ -4,6 +4,7 @@ study: axes
 grid:
   sizes: [tiny]
   positions: [rotary]
+  seeds: [0, 1, 2]
   steps: [200, 800]
   vocab_sizes: [512, 2048]
   settings:

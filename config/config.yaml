@@ -19,13 +19,13 @@ sizes:
   solver: {layers: 2, width: 48, heads: 4, recipe: modern}
 grid:
   sizes: [tiny, small]
-  positions: [rotary, learned, alibi]
+  positions: [rotary]
   contexts: [64]
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
   pairings: [exact]
 sweeps:
-- pairings: [standard, symmetric]
-- contexts: [16]
+- positions: [learned]
+- pairings: [standard]
 null_cells: 1
 controls:
   sizes: [control]
@@ -58,6 +58,7 @@ training:
   objective: {kind: nll, unit: token, order: 4}
   threads: 1
   schedule: nested
+  tensorboard: false
 learning_rate_factors: [0.25, 0.5, 1, 2, 4]
 evaluation: {points: 8, validation_windows: 128, test_windows: 2048, pretrained_windows: 128, span_windows: 512}
 kgrams:

@@ -14,7 +14,7 @@ sizes:
       hidden_size: 64
       num_attention_heads: 2
       intermediate_size: 172
-grid: {sizes: [small, lstm, gru, llama], positions: [rotary]}
+grid: {sizes: [small, lstm, gru, llama], positions: [rotary], seeds: [0, 1, 2]}
 sweeps: []
 null_cells: 0
 pretrained:

@@ -1253,6 +1253,11 @@ $defs:
         - nested
         type: string
         x-wanted: 'one of: fitted, nested'
+      tensorboard:
+        description: Also write [learning curves for TensorBoard](../docs/running.md#tensorboard), as
+          they are measured.
+        type: boolean
+        x-wanted: true or false
     type: object
   WalkBudget:
     additionalProperties: false

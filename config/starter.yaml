@@ -1,4 +1,5 @@
-# The default study on your own text. Every key: config/README.md in the project's repository.
+# A small study of your own text: one setting, in a few minutes on two cores.
+# Every key is in config/README.md of the project. Finished runs are kept when you edit this file.
 version: 2
 study: mine               # results go to results/mine/
 corpora:
@@ -6,5 +7,16 @@ corpora:
     path: data            # a file, folder or glob: text, JSON, CSV, Parquet, Arrow or FASTA
     text_column: text     # ignored for plain text
     encoding: utf-8
+  # Does the gap need word order? Add the same text with its words shuffled:
+  # - {name: shuffled, path: data, surrogate: words}
 grid:
-  seeds: [0, 1, 2]        # more seeds resolve smaller gaps
+  sizes: [tiny]           # does a larger model agree? Add `small`.
+  positions: [rotary]
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]    # four times as many halve the interval
+  # segmentations: [space-before, space-after]    # is it where the space goes?
+  # steps: [300, 1200]                            # does it last?
+sweeps: []
+# Before you publish, remove these two lines. The controls then show that known gaps are found.
+controls: {corpora: []}
+null_cells: 0
+# Next, the target `corpora` shows what is read, and `plan` how long the study will take.

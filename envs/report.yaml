@@ -3,5 +3,3 @@ dependencies:
   - python=3.11
   - pyarrow=25.0.0
   - pydantic=2.14.1
-  - pip
-  - pip: ["snakemake[reports]==9.27.2"]

@@ -20,15 +20,26 @@ onstart:
         take_turns_on_cards(workflow.scheduler)
     if slurm_plugin and isinstance(workflow.scheduler._executor, slurm_plugin.Executor):
         fail_lost_jobs(workflow.scheduler._executor)
+    if console:
+        console.start(log)
+
+
+onsuccess:
+    if console:
+        console.end()
+    if not workflow.output_settings.quiet:
+        print_answer()
 
 
 onerror:
+    if console:
+        console.end()
     if not interrupted.is_set():
         logger.warning("The target `incomplete` makes tables from the runs that have finished.")
 
 
 def define_stage_commands():
-    """`stage SCRIPT LOG JSON` runs a script, and copies what it prints to the log.
+    """`stage SCRIPT LOG JSON` runs a script, and keeps what it prints in the log.
 
     The other three do the same with their libraries imported already, where that is possible.
     Snakemake's own `script:` would let a conda job import the launcher's packages. Without
@@ -40,7 +51,8 @@ def define_stage_commands():
         f"RAYON_NUM_THREADS={threads} POLARS_MAX_THREADS={threads} "
         + ("python" if DEPLOYED else shlex.quote(sys.executable))
     )
-    script = f'{shlex.quote(str(ROOT/ "workflow/scripts"))}/"$1".py "$3" 2>&1 | tee "$2" >&2'
+    output = '>"$2" 2>&1' if console else '2>&1 | tee "$2" >&2'
+    script = f'{shlex.quote(str(ROOT/ "workflow/scripts"))}/"$1".py "$3" {output}'
     allocator = " ".join(map("=".join, warm.ALLOCATOR.items()))
     prefix = (
         f"set -euo pipefail; stage() {{ {python} {script}; }}; "

@@ -19,42 +19,26 @@ rule typeset:
         "table_stage typeset {log:q} {params.job:q}"
 
 
-rule summarise:
+rule write_report:
     input:
         OUTLINE,
         [paths.table(name) for name in study.tables],
         [paths.figure(name, "png") for name in study.figures],
+        paths.provenance,
+        rules.typeset.output,
+        shown(*KINDS),
     output:
-        paths.verdicts,
+        paths.report,
+        paths.answer,
     log:
-        paths.log("summarise"),
+        paths.log("write_report"),
     localrule: True
     conda:
         "../envs/analysis.yaml"
     params:
         job=job_with(outline=OUTLINE),
     shell:
-        "table_stage summarise {log:q} {params.job:q}"
-
-
-rule write_report:
-    input:
-        OUTLINE,
-        paths.verdicts,
-        paths.config,
-        rules.typeset.output,
-        shown(*KINDS),
-    output:
-        paths.report,
-    log:
-        paths.log("write_report"),
-    localrule: True
-    conda:
-        "../envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE),
-    shell:
-        "stage report {log:q} {params.job:q}"
+        "table_stage report {log:q} {params.job:q}"
 
 
 rule publish:

@@ -4,7 +4,7 @@
 
 import subprocess
 
-# Snakemake has loaded it wherever it is installed. The environment of the report lacks it.
+# Snakemake has loaded it wherever it is installed.
 slurm_plugin = sys.modules.get("snakemake_executor_plugin_slurm")
 
 # sacct lags, and a job that is being requeued passes through PREEMPTED.

@@ -5,9 +5,9 @@ rule plan:
         paths.log("plan"),
     localrule: True
     conda:
-        "../envs/report.yaml"
+        "../envs/training.yaml"
     params:
-        job=job_with(config=study.resolved),
+        job=job_with(config=study.resolved, cores=lambda: workflow.resource_settings.cores or 1),
     shell:
         "stage plan {log:q} {params.job:q}"
 

@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 import polars as pl
 import pytest
+from reversal_invariance.report.summary import summary
 
 from jobs import tiny
 from reversal_invariance.analysis.cells import labels_of
@@ -18,7 +19,6 @@ from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import read_table, table_of, write_table
 from reversal_invariance.errors import StudyError
 from reversal_invariance.figures.drawing import draw
-from reversal_invariance.report.summary import summary
 from reversal_invariance.study.axes import locate
 from reversal_invariance.study.plan import plan
 from reversal_invariance.study.views import views_of

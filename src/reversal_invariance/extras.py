@@ -1,17 +1,24 @@
-"""The optional dependency on `transformers`."""
+"""The optional dependencies."""
 
 import importlib.util
 
 from reversal_invariance.errors import StudyError
 
-TRANSFORMERS = "transformers==5.17.0"
+TRANSFORMERS, TENSORBOARD = "transformers==5.17.0", "tensorboard==2.22.0"
+
+
+def _require(pin: str, purpose: str) -> None:
+    """Tells without importing it, which takes seconds."""
+    if not importlib.util.find_spec(name := pin.partition("=")[0]):
+        raise StudyError(
+            f"{purpose} needs the package `{name}`. Install it with `pip install {pin}`, or "
+            f"install this project with its extra `[{name}]`."
+        )
 
 
 def require_transformers(purpose: str) -> None:
-    """Tells without importing it, which takes seconds."""
-    if not importlib.util.find_spec("transformers"):
-        raise StudyError(
-            f"{purpose} needs the package `transformers`. Install it with "
-            f"`pip install {TRANSFORMERS}`, or install this project with its extra "
-            "`[transformers]`."
-        )
+    _require(TRANSFORMERS, purpose)
+
+
+def require_tensorboard() -> None:
+    _require(TENSORBOARD, "`training.tensorboard`")

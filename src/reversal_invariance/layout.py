@@ -9,7 +9,7 @@ class Layout:
         self.config = f"{root}/config.json"
         self.provenance = f"{root}/provenance.json"
         self.pretrained_provenance = f"{root}/provenance-pretrained.json"
-        self.verdicts = f"{root}/verdicts.html"
+        self.answer = f"{root}/answer.txt"
         self.report = f"{root}/report.html"
         self.earlier = Path(root, "earlier")
 

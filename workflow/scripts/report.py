@@ -1,28 +1,39 @@
-import subprocess
-import sys
 from pathlib import Path
 
+from reversal_invariance.analysis.tables import read_tables
 from reversal_invariance.command import run
-from reversal_invariance.storage import atomic
+from reversal_invariance.corpus.settings import credit_of
+from reversal_invariance.figures.register import FIGURES
+from reversal_invariance.report.closing import closing_lines
+from reversal_invariance.report.evidence import embedded_figures, embedded_tables
+from reversal_invariance.report.findings import Findings
+from reversal_invariance.report.page import report_page
+from reversal_invariance.storage import read_record, write_text
+from reversal_invariance.study.grid import CORPUS_SECTIONS
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.study.views import used_corpora
 
-_WORKFLOW = Path(__file__).parent.parent
+_CAPTIONS = Path(__file__).parent.parent / "report"
 
 
 def main(outline: Path) -> None:
-    """Have Snakemake write its report on the finished study."""
-    paths = open_outline(outline).paths
-    with atomic(Path(paths.report)) as scratch:
-        # Snakemake reports only from its command line. The run that called us holds the lock.
-        command = [
-            *(sys.executable, "-m", "snakemake", "tables", "figures", "--nolock", "--quiet", "all"),
-            *("--snakefile", _WORKFLOW.parent / "Snakefile", "--configfile", paths.config),
-            *("--profile", "none", "--workflow-profile", "none"),
-            *("--report", page := scratch.with_suffix(".html")),
-            *("--report-stylesheet", _WORKFLOW / "report" / "style.css"),
-        ]
-        subprocess.run(list(map(str, command)), check=True)
-        page.replace(scratch)
+    """Write the report, and the lines with which the study ends."""
+    study = open_outline(outline)
+    paths = study.paths
+    files = {name: Path(paths.table(name)) for name in study.tables}
+    pictures = {n: Path(paths.figure(n, "png")) for n in study.figures if FIGURES[n].in_report}
+    sources = (variant.sources[name] for name, variant in used_corpora(study, CORPUS_SECTIONS))
+    credits = {source.name: credit for source in sources if (credit := credit_of(source))}
+    findings = Findings(read_tables(files.values()), study.resolved)
+    page = report_page(
+        findings,
+        read_record(Path(paths.provenance)),
+        credits,
+        embedded_figures(pictures, _CAPTIONS),
+        embedded_tables(findings.tables, files, _CAPTIONS),
+    )
+    write_text(Path(paths.answer), closing_lines(findings, paths.report))
+    write_text(Path(paths.report), page)
 
 
 if __name__ == "__main__":

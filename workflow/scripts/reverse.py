@@ -47,7 +47,7 @@ def main(study: str, request: ReversalRequest) -> None:
     row |= {f"{split}_bytes": counts["bytes"] for split, counts in row["splits"].items()}
     row["test_overlap"] = None if source.synthetic else overlap_of(forward)
     for caution in cautions(row | {"corpus": source.name}):
-        print(f"Caution: {caution}", file=sys.stderr)
+        print(f"Caution: {caution.text}", file=sys.stderr)
     first = itertools.islice(read_documents(forward), _STARTS)
     starts = [[document.id, document.text[:_START_CHARACTERS]] for document in first]
     store.write_rows(request, {"corpora": [row], "not_involution": examples, "starts": starts})

@@ -48,7 +48,7 @@ def main(study: str, request: TokenizerRequest) -> None:
         pair = train_tokenizers(request.pairing, texts, alphabet, *shape)
         if settings.uses("vocab_size") and pair.vocab_size > settings.vocab_size:
             grown = (request.corpus.source.name, settings.vocab_size, pair.vocab_size)
-            print(f"Caution: {grown_vocabulary(*grown)}", file=sys.stderr)
+            print(f"Caution: {grown_vocabulary(*grown).text}", file=sys.stderr)
     forward, backward, alignment = map(Path, store.files(request))
     save_tokenizer(pair.forward, forward)
     save_tokenizer(pair.reversed, backward)

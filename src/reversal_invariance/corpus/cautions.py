@@ -1,6 +1,7 @@
 """What a reader should know of a corpus before trusting its gaps."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reversal_invariance.storage import Record
 
@@ -10,34 +11,46 @@ _MOST_OVERLAP = 0.1
 _LONG_WORD_BYTES = 32
 
 
-def cautions(row: Record) -> Iterator[str]:
+class Caution(NamedTuple):
+    tag: str  # a word or two, to stand beside a number
+    text: str
+
+
+def cautions(row: Record) -> Iterator[Caution]:
     """From its row of corpora.csv. A table of an earlier release lacks some of the columns."""
     name = row["corpus"]
     if row.get("synthetic"):
         return
     if count := row.get("files_left_out"):
-        yield f"{name} leaves out {count:,} file(s) at its path. The target `corpora` names them."
+        text = f"{name} leaves out {count:,} file(s) at its path. The target `corpora` names them."
+        yield Caution("files left out", text)
     if row["empty_documents"] > row["documents"]:
-        yield f"Most records of {name} are empty. Check `text_column`."
+        yield Caution("empty records", f"Most records of {name} are empty. Check `text_column`.")
     if "\0" in row.get("alphabet", ""):
-        yield f"{name} holds NUL characters, as binary files and UTF-16 do. Check `encoding`."
+        text = f"{name} holds NUL characters, as binary files and UTF-16 do. Check `encoding`."
+        yield Caution("NUL characters", text)
     for split, least in _LEAST_BYTES.items():
         if (size := row.get(f"{split}_bytes")) is not None and size < least:
-            yield f"The {split} split of {name} has {size:,} bytes, too small to mean much."
+            text = f"The {split} split of {name} has {size:,} bytes, too small to mean much."
+            yield Caution(f"small {split} split", text)
     if count := row.get("shared_documents"):
-        yield f"{count:,} document(s) of {name} stand in more than one of its `splits`."
+        text = f"{count:,} document(s) of {name} stand in more than one of its `splits`."
+        yield Caution("splits overlap", text)
     if (share := row.get("test_overlap") or 0) > _MOST_OVERLAP:
-        yield (
+        yield Caution(
+            "splits overlap",
             f"{share:.0%} of the test text of {name} also occurs in its training text, so its "
-            "losses partly measure recall."
+            "losses partly measure recall.",
         )
     if (row.get("word_bytes") or 0) > _LONG_WORD_BYTES:
-        yield f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
+        text = f"{name} has few spaces, so word reversal barely changes it, and hides any gap."
+        yield Caution("few spaces", text)
 
 
-def grown_vocabulary(corpus: str, asked: int, size: int) -> str:
-    return (
+def grown_vocabulary(corpus: str, asked: int, size: int) -> Caution:
+    return Caution(
+        "grown vocabulary",
         f"The alphabet of {corpus} made its vocabulary grow from {asked:,} to {size:,} tokens, so "
         "its models are larger than others of the same size name. Raise `tokenizer.vocab_size` "
-        "to compare like with like."
+        "to compare like with like.",
     )

@@ -45,16 +45,30 @@ _UNITS = {
 _LEAST_SHUFFLED = 0.5
 
 
+def _cut(body: str, kind: _Unit) -> tuple[list[str], int]:
+    """Units and breaks by turns, and the bytes of those that can change places."""
+    parts = kind.breaks.split(body)
+    sizes = (len(part.encode()) for part in parts)
+    return parts, sum(size for size in sizes if size <= kind.most_bytes) if len(parts) > 1 else 0
+
+
+def can_shuffle(original: Path, unit: str) -> bool:
+    """Whether `write_surrogate` would accept it."""
+    total: Counter[str] = Counter()
+    for document in read_documents(original):
+        moved = _cut(document.text.strip(), _UNITS[unit])[1]
+        total.update(bytes=len(document.text.encode()), moved=moved)
+    return total["moved"] / total["bytes"] >= _LEAST_SHUFFLED
+
+
 def shuffle(text: str, unit: str, generator: np.random.Generator) -> tuple[str, int]:
     """The text reordered, and how many of its bytes took part.
 
     The units and the breaks between them are each put in random order, so that any sequence of
     them is as likely as its reverse. White space at either end stays where it is.
     """
-    body, kind = text.strip(), _UNITS[unit]
-    parts = kind.breaks.split(body)
-    sizes = [len(part.encode()) for part in parts]
-    moved = sum(size for size in sizes if size <= kind.most_bytes) if len(parts) > 1 else 0
+    body = text.strip()
+    parts, moved = _cut(body, _UNITS[unit])
     for start in (0, 1):
         alike = parts[start::2]
         parts[start::2] = [alike[index] for index in generator.permutation(len(alike))]

@@ -52,7 +52,7 @@ def find_device(wanted: str, count: int = 1) -> str:
         if wanted == "gpu":
             raise StudyError(news)
         advice = "Jobs still take turns on the card until you set `training.device: cpu`."
-        print(f"{news} This job uses the CPU. {advice}", file=sys.stderr)
+        print(f"Caution: {news} This job uses the CPU. {advice}", file=sys.stderr)
         return "cpu"
     if found < count:
         raise StudyError(
@@ -73,7 +73,7 @@ def can_compile(device: str) -> bool:
     except RuntimeError as error:
         cause = _first_line(getattr(error, "inner_exception", error))
         print(
-            f"This run goes on more slowly, since torch cannot compile here: {cause}. It needs a C "
+            f"Caution: Training is slower, since torch cannot compile here: {cause}. It needs a C "
             "compiler and Python.h, which are in Debian's `build-essential` and `python3-dev`.",
             file=sys.stderr,
         )

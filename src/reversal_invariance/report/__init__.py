@@ -1,1 +1,1 @@
-"""The opening page of the report."""
+"""What a study tells its reader: the report, and the lines that end a run."""

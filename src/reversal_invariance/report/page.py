@@ -1,22 +1,67 @@
-"""The report's opening page. Jinja escapes every value, so no text of the user's becomes markup."""
+"""The report: one page that needs no network and runs no script.
+
+Jinja escapes every value, so no text of the user's becomes markup.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import jinja2
+from matplotlib.ticker import MaxNLocator
 
-from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.report.causes import causes
-from reversal_invariance.report.evidence import evidence
-from reversal_invariance.report.summary import summary
+from reversal_invariance.analysis.claims.register import CLAIMS
+from reversal_invariance.figures.register import figures_of
+from reversal_invariance.report.answer import answer, checks, question, trust
+from reversal_invariance.report.findings import Findings
+from reversal_invariance.report.methods import methods
+from reversal_invariance.report.wording import MEANINGS, level, with_interval
+from reversal_invariance.storage import Record
+
+# What fits on a phone's first screen, and what anyone would read.
+_LEADING_CELLS, _MOST_CELLS, _MOST_CONTRASTS = 4, 200, 60
+
+
+class Scale:
+    """An axis around zero that holds the margin and every row's interval."""
+
+    def __init__(self, rows: list[Record], margin: float) -> None:
+        ends = (abs(row[key] or 0) for row in rows for key in ("value", "ci_low", "ci_high"))
+        self._reach = 1.1 * max([1.5 * margin, *ends])
+        ticks = MaxNLocator(5, steps=[1, 2, 5], symmetric=True).tick_values(0, self._reach)
+        self.ticks = [round(tick, 10) for tick in ticks if abs(tick) < self._reach]
+
+    def __call__(self, value: float) -> str:
+        """Its place, as a share of the width."""
+        return f"{50 + 50 * value / self._reach:.2f}%"
 
 
 def _shown(value: object) -> str:
     return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def opening_page(
-    tables: Tables, credits: Mapping[str, str], files: Mapping[str, Path], captions: Path
+def _claims(findings: Findings) -> list[Record]:
+    """Those that were tested come first."""
+    shown = {claim.name: {"figure": claim.figure, "table": claim.table} for claim in CLAIMS}
+    rows = [row | shown[row["claim"]] for row in findings.tables["claims"].to_dicts()]
+    return sorted(rows, key=lambda row: row["verdict"] == "not run")
+
+
+def _glossary(findings: Findings) -> dict[str, str]:
+    used = {(column, cell[column]) for cell in findings.cells for column in MEANINGS}
+    return {
+        name: meaning
+        for column, meanings in MEANINGS.items()
+        for name, meaning in meanings.items()
+        if (column, name) in used
+    }
+
+
+def report_page(
+    findings: Findings,
+    provenance: Record,
+    credits: Mapping[str, str],
+    figures: Mapping[str, Record],
+    tables: Mapping[str, Record],
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -24,6 +69,25 @@ def opening_page(
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["shown"] = _shown
-    parts = summary(tables) | causes(tables) | evidence(tables, files, captions)
-    return environment.get_template("verdicts.html").render(parts, credits=credits)
+    environment.filters |= {"shown": _shown, "with_interval": with_interval}
+    environment.globals |= {"Scale": Scale, "margin": findings.margin}
+    decided_first = sorted(findings.contrasts, key=lambda row: row["verdict"] == "inconclusive")
+    return environment.get_template("report.html").render(
+        findings=findings,
+        level=level(findings.alpha),
+        question=question(findings),
+        answer=answer(findings),
+        leading=findings.cells[:_LEADING_CELLS],
+        cells=findings.cells[:_MOST_CELLS],
+        checks=list(checks(findings)),
+        contrasts=[findings.with_cautions(row) for row in decided_first[:_MOST_CONTRASTS]],
+        ranges=list(findings.ranges())[:_MOST_CELLS],
+        axis_figures=[name for name in figures_of(["axes", "budgets"]) if name in figures],
+        trust=trust(findings),
+        claims=_claims(findings),
+        glossary=_glossary(findings),
+        methods=methods(findings, provenance),
+        credits=credits,
+        figures=figures,
+        tables=tables,
+    )

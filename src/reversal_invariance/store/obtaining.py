@@ -1,6 +1,7 @@
 """Answers a request for a run: with the stored one of that identity, or else by training it."""
 
 import hashlib
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.digest import key_of
 from reversal_invariance.environment import describe_environment
 from reversal_invariance.experiments.register import build_task
+from reversal_invariance.extras import require_tensorboard
 from reversal_invariance.model.devices import find_device, uses_bfloat16
 from reversal_invariance.model.weights import save_model
 from reversal_invariance.objectives.building import objective_class
@@ -29,6 +31,7 @@ from reversal_invariance.training.trunk import Trunks
 
 # Training asks no questions, but building a task draws some.
 _FEW_QUESTIONS = 8
+_LONGEST_TITLE = 120
 
 
 def training_windows(store: Store, request: RunRequest, seed: int) -> Windows:
@@ -88,6 +91,11 @@ def _train(
         training_of(request).check_epochs(len(windows.splits["train"]))
     folder = store.checkpoints / key_of(identity)
     conditions = _conditions(store, folder, request, windows, identity["seed"])
+    if request.training.tensorboard:
+        require_tensorboard()
+        # A title can hold any text. The run's own name keeps those of other configs apart.
+        name = re.sub(r"[^\w.-]+", "_", title, flags=re.ASCII)[-_LONGEST_TITLE:]
+        conditions = conditions._replace(board=store.boards / f"{name}_{folder.name[:8]}")
     if request.kind == "pair":
         runs = train_pair(request.architecture, conditions, title)
     else:

@@ -20,6 +20,7 @@ class Store:
         self.checkpoints = Path(self.root, "checkpoints")
         self.trunks = Path(self.root, "trunks")
         self.outlines = Path(self.root, "outlines")
+        self.boards = Path(study, "tensorboard")
 
     def check_layout(self) -> None:
         if self.marker.exists() and (found := read_record(self.marker).get("layout")) != LAYOUT:

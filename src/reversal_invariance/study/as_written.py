@@ -35,6 +35,10 @@ def _typed(value: Any, node: Record) -> Any:
     return _scalar(str(value), node.get("type")) if isinstance(value, Unquoted) else value
 
 
+def typed(config: Record) -> Record:
+    return dict(_typed(config, schema()))
+
+
 def _unquoted(value: Any) -> Any:
     """Snakemake makes text of all that is nested in `--config`, quoted or not."""
     if isinstance(value, Mapping):
@@ -58,4 +62,4 @@ def as_written(config: Record, settings: Any) -> Record:
     found: Record = {}
     for part in [*map(read_config, files), _unquoted(settings.config or {})]:
         found = merged(found, part)
-    return config if "__use_yte__" in found else dict(_typed(found, schema()))
+    return config if "__use_yte__" in found else typed(found)

@@ -113,6 +113,11 @@ class Controls(ModelAxes):
     test_windows: Annotated[Count, Setting("The most windows scored for the final loss.")] = 8192
 
 
+# Four cells, with seeds enough to show a gap of 0.5 where seeds differ with an SD of 0.3.
+_GRID_2 = Axes(["tiny", "small"], ["rotary"], [64], list(range(8)), ["exact"])
+_SWEEPS_2 = [Sweep(positions=["learned"]), Sweep(pairings=["standard"])]
+
+
 def _sizes() -> dict[str, Size]:
     return {
         "tiny": Size(1, 32, 2),
@@ -164,7 +169,7 @@ class Config:
     sizes: Annotated[dict[Name, Size], Setting("[Named model shapes](#sizes).")] = field(
         default_factory=_sizes
     )
-    grid: Annotated[Axes, Setting("", inert=_DESIGN)] = field(
+    grid: Annotated[Axes, Setting("", inert=_DESIGN, version_2=_GRID_2)] = field(
         default_factory=lambda: Axes(
             pairings=["exact"],
             sizes=["tiny", "small"],
@@ -176,7 +181,7 @@ class Config:
     sweeps: Annotated[
         list[Sweep],
         Limit("a list of changes to the grid, or [] for none"),
-        Setting("[Further cells](#sweeps).", inert=_DESIGN),
+        Setting("[Further cells](#sweeps).", inert=_DESIGN, version_2=_SWEEPS_2),
     ] = listed(Sweep(pairings=["standard", "symmetric"]), Sweep(contexts=[16]))
     null_cells: Annotated[
         int,

@@ -31,7 +31,7 @@ def _lines(source: Source, record: Record) -> Iterator[str]:
     yield f"Test text that also occurs in training: {row['test_overlap']:.1%}."
     # As Python writes them, so that line breaks show, and no text can steer the terminal.
     yield from (f"{name!r} starts {start!r}" for name, start in record["starts"])
-    yield from (f"Caution: {caution}" for caution in cautions(row))
+    yield from (f"Caution: {caution.text}" for caution in cautions(row))
 
 
 def describe_corpora(study: Study) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import math
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.corpus.selection import select
@@ -10,6 +12,7 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.experiments.settings import FactSettings, ProblemSettings
 from reversal_invariance.model import cost
 from reversal_invariance.objectives.register import NLL
+from reversal_invariance.storage import read_record
 from reversal_invariance.store.downloads import Download
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
@@ -19,6 +22,7 @@ from reversal_invariance.store.requests import (
     RunRequest,
     TokenizerRequest,
 )
+from reversal_invariance.tokenization.settings import BYTE_TOKENS, beyond_ascii, exact_merges
 
 FLOAT_BYTES = 4
 # Slow on purpose: a retry costs more than a generous request.
@@ -64,15 +68,26 @@ def text_bytes(source: Source) -> float | None:
     return min(sizes, default=None)
 
 
+@cache
+def _alphabet(manifest: Path) -> str:
+    return str(read_record(manifest)["alphabet"])
+
+
 def vocab_size(store: Store, tokenizers: TokenizerRequest) -> int:
-    """With the boundary token. A foreign tokenizer's is known once it has been fetched."""
+    """With the boundary token. Until the text or a foreign tokenizer is at hand, as asked for."""
     if tokenizers.foreign and store.file(tokenizers.foreign, MANIFEST).exists():
         return 1 + int(Download(store, tokenizers.foreign).manifest["vocab_size"])
-    synthetic = tokenizers.corpus.source.synthetic
-    return 1 + (_MOST_SYMBOLS if synthetic else tokenizers.settings.vocab_size)
+    if tokenizers.corpus.source.synthetic:
+        return 1 + _MOST_SYMBOLS
+    size, manifest = tokenizers.settings.vocab_size, store.file(tokenizers.corpus, MANIFEST)
+    if tokenizers.pairing != "exact" or not manifest.exists():
+        return 1 + size
+    alphabet = _alphabet(manifest.absolute())
+    merges = exact_merges(size, alphabet) if tokenizers.settings.uses("vocab_size") else 0
+    return 1 + BYTE_TOKENS + beyond_ascii(alphabet) + merges
 
 
-def _counts(store: Store, run: RunRequest) -> cost.Counts:
+def counts_of(store: Store, run: RunRequest) -> cost.Counts:
     """A foreign family's are known once it has been vetted."""
     if run.vetting and store.file(run.vetting).exists():
         return cost.Counts(**store.read_rows(run.vetting))
@@ -84,7 +99,7 @@ def prerequisites(run: RunRequest) -> list[Request]:
     return [part for part in (run.vetting, run.windows and run.windows.tokenizers.foreign) if part]
 
 
-def _vocabulary(store: Store, run: RunRequest) -> int:
+def vocabulary_of(store: Store, run: RunRequest) -> int:
     if run.windows:
         return vocab_size(store, run.windows.tokenizers)
     assert run.task
@@ -96,8 +111,8 @@ def _vocabulary(store: Store, run: RunRequest) -> int:
 
 def needs_of(store: Store, run: RunRequest, tested: int | None = None) -> Needs:
     """To train it, or else to score it on `tested` windows, which takes one device."""
-    shape, training, vocabulary = run.architecture, run.training, _vocabulary(store, run)
-    counts = _counts(store, run)
+    shape, training, vocabulary = run.architecture, run.training, vocabulary_of(store, run)
+    counts = counts_of(store, run)
     # `auto` asks a cluster for no GPU.
     device = "gpu" if training.device == "gpu" else "cpu"
     runs = len(DIRECTIONS) if run.kind == "pair" else 1

@@ -15,7 +15,7 @@ from reversal_invariance.study.views import KINDS, SHOWN_NAMES, folder_of, views
 
 _RESULTS = (
     *("tables", "figures", "latex", "experiments", "incomplete", "checks", "tuning"),
-    *("report.html", "verdicts.html", "config.json"),
+    *("report.html", "answer.txt", "verdicts.html", "config.json"),
     *("provenance.json", "provenance-pretrained.json"),
 )
 # These only show what the store holds, but in release 0.1.0 they were the work itself.

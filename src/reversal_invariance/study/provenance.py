@@ -26,7 +26,7 @@ def workflow_digest(root: Path) -> str:
         "workflow/scripts/*.py",
         "workflow/report/**/*.*",
     )
-    patterns += ("src/**/*.py", "src/**/*.html")
+    patterns += ("src/**/*.py", "src/**/templates/*")
     return files_digest(file for pattern in patterns for file in root.glob(pattern))
 
 

@@ -1,8 +1,9 @@
-"""What can be told of other people's models before any job starts."""
+"""What can be told of other people's models and packages before any job starts."""
 
 from pathlib import Path
 
-from reversal_invariance.extras import require_transformers
+from reversal_invariance.errors import StudyError
+from reversal_invariance.extras import require_tensorboard, require_transformers
 from reversal_invariance.hub import Repository
 from reversal_invariance.model.register import STOCK
 from reversal_invariance.store.downloads import Download
@@ -41,6 +42,12 @@ class Readiness:
         is_published = isinstance(request, PretrainedRequest)
         if needs_transformers(request) and not self._has_own_envs:
             require_transformers("`pretrained`" if is_published else f"The family {STOCK}")
+        if isinstance(request, RunRequest) and request.training.tensorboard:
+            if self._has_own_envs:
+                raise StudyError(
+                    "`training.tensorboard` is not in the conda environments. Remove it."
+                )
+            require_tensorboard()
         if isinstance(request, DownloadRequest):
             self._source(request)
         if isinstance(request, PretrainedRequest):

@@ -7,6 +7,8 @@ class Kind(NamedTuple):
     place: str  # of what builds its `Process` from the parameters
     defaults: dict[str, Any]  # None marks a parameter that the user must give
     meaning: str
+    # `forward` unless it is mirrored, or `neither`, where it was built to be a control.
+    easier: str | None = None
 
 
 KINDS = {
@@ -14,19 +16,25 @@ KINDS = {
         "synthetic.kinds:independent",
         {"probabilities": [0.4, 0.3, 0.2, 0.1]},
         "Independent symbols. A = 0.",
+        "neither",
     ),
     "reversible": Kind(
-        "synthetic.kinds:reversible", {"states": 5}, "A Markov chain in detailed balance. A = 0."
+        "synthetic.kinds:reversible",
+        {"states": 5},
+        "A Markov chain in detailed balance. A = 0.",
+        "neither",
     ),
     "ring": Kind(
         "synthetic.kinds:ring",
         {"states": 5, "up": 0.6, "down": 0.2},
         "A walk on a ring that steps up, steps down or stays.",
+        "neither",
     ),
     "fixed-entropy": Kind(
         "synthetic.kinds:fixed_entropy",
         {"asymmetry": None},
         "Walks with h = 1.4257 nats, and A from 0 to 0.6264.",
+        "neither",
     ),
     "markov": Kind(
         "synthetic.chains:Markov",
@@ -46,11 +54,13 @@ KINDS = {
         {"states": 5, "length": 8, "mirrored": False},
         "Records of `length` uniform symbols x, then y with yᵢ = xᵢ + xᵢ₋₁. Easier forward, or "
         "reversed if mirrored. Use a context that is a multiple of twice the length.",
+        "forward",
     ),
     "linear-words": Kind(
         "synthetic.linear:LinearWords",
         {"states": 5, "length": 8, "mirrored": False},
         "The same with spaces between the symbols, so that the surrogate `words` removes its gap. "
         "Use a context that is a multiple of four times the length.",
+        "forward",
     ),
 }

@@ -13,13 +13,13 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.storage import atomic
 from reversal_invariance.tokenization.pieces import GPT2, splitter
+from reversal_invariance.tokenization.settings import BYTE_TOKENS
 from reversal_invariance.tokenization.spelling import BYTE_OF
 from reversal_invariance.tokenization.stretches import STRETCH, stretches, without_long_runs
 
 Merge = tuple[str, str]
 Ids = NDArray[np.int64]
 
-BYTE_TOKENS = 256
 _CHARACTERS_AT_ONCE = 4 * STRETCH
 _ASCII = [chr(code) for code in range(128)]
 _FALLBACK = [f"<0x{code:02X}>" for code in range(128, BYTE_TOKENS)]

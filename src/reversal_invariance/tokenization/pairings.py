@@ -8,7 +8,6 @@ from tokenizers import Tokenizer, decoders, models
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
 from reversal_invariance.tokenization.bpe import (
-    BYTE_TOKENS,
     Merge,
     byte_level,
     character_level,
@@ -16,7 +15,12 @@ from reversal_invariance.tokenization.bpe import (
 )
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pieces import PATTERNS, Segmentation
-from reversal_invariance.tokenization.settings import CHARACTERS, SPACE_BEFORE
+from reversal_invariance.tokenization.settings import (
+    BYTE_TOKENS,
+    CHARACTERS,
+    SPACE_BEFORE,
+    exact_merges,
+)
 
 
 class Lesson(NamedTuple):
@@ -83,9 +87,7 @@ def mirror_merges(merges: Sequence[Merge]) -> list[Merge]:
 def _exact(lesson: Lesson, sizes: Sequence[int]) -> list[TokenizerPair]:
     """Character-level BPE trained on D, and its mirror image."""
     texts, alphabet, _, patterns = lesson
-    beyond_ascii = sum(not letter.isascii() for letter in alphabet)
-    # A large alphabet may take half of the room. Past that it enlarges the vocabulary.
-    counts = [max(size - BYTE_TOKENS - beyond_ascii, (size - BYTE_TOKENS) // 2) for size in sizes]
+    counts = [exact_merges(size, alphabet) for size in sizes]
     asked = 2 * max(counts)
     while True:
         learned = learn_merges(character_level([], patterns.forward, alphabet), texts, asked)

@@ -15,8 +15,19 @@ STABILITY_REVISION = 1
 SPACE_BEFORE, SPACE_AFTER, CHARACTERS = "space-before", "space-after", "characters"
 SEGMENTATIONS = (SPACE_BEFORE, SPACE_AFTER, "space-alone", CHARACTERS)
 
-VocabSize = Annotated[int, whole(256, 500_000)]
+BYTE_TOKENS = 256
+
+VocabSize = Annotated[int, whole(BYTE_TOKENS, 500_000)]
 Segmentation = Annotated[str, OneOf(SEGMENTATIONS)]
+
+
+def beyond_ascii(alphabet: str) -> int:
+    return sum(not letter.isascii() for letter in alphabet)
+
+
+def exact_merges(size: int, alphabet: str) -> int:
+    """A large alphabet may take half of the exact pair's room. Past that it enlarges the pair."""
+    return max(size - BYTE_TOKENS - beyond_ascii(alphabet), (size - BYTE_TOKENS) // 2)
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,10 @@ def say(path: Path, news: str) -> None:
     print(f"Checkpoint {path} {news}.", file=sys.stderr, flush=True)
 
 
+def warn(path: Path, fault: str) -> None:
+    print(f"Caution: Checkpoint {path} {fault}.", file=sys.stderr, flush=True)
+
+
 class Checkpointer(pl.Callback):
     def __init__(self, where: Checkpoints, name: str, module: LanguageModel, curve: Curve) -> None:
         self._path, self._key = where.folder / f"{name}.safetensors", where.key
@@ -102,9 +106,9 @@ class Checkpointer(pl.Callback):
         if not (path := self._path).exists():
             return
         if not (saved := SavedState.read(path)):
-            return say(path, "is damaged, so its run starts afresh")
+            return warn(path, "is damaged, so its run starts afresh")
         if saved.record["format"] != FORMAT or saved.record["key"] not in self._accepted:
-            return say(path, "is from other settings, arithmetic or data, so its run starts afresh")
+            return warn(path, "is from other settings, arithmetic or data, so it is not used")
         saved.resume(self._module)
         self._curve.load_state_dict(saved.record["curve"])
         say(path, f"resumes at step {saved.record['step']}")

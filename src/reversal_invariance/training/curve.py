@@ -34,6 +34,9 @@ class Curve(pl.Callback):
         if step in self._due:
             seen, loss = int(self._tokens_seen), self._validate()
             self.points.append({"step": step, "tokens_seen": seen, "bits_per_byte": loss})
+            if trainer.logger and loss is not None:
+                trainer.logger.log_metrics({"validation/bits_per_byte": loss}, step)
+                trainer.logger.experiment.flush()
         self._on_step(step, self.points[-1]["bits_per_byte"] if self.points else self.untrained)
 
     def state_dict(self) -> Record:

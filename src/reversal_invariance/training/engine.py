@@ -12,6 +12,7 @@ from reversal_invariance.training.framework import (
     DDPStrategy,
     LightningEnvironment,
     SIGTERMException,
+    TensorBoardLogger,
     pl,
 )
 from reversal_invariance.training.module import LanguageModel
@@ -20,6 +21,7 @@ _HARMLESS = (
     "does not have many workers",  # A batch is a slice of a memory map.
     "LeafSpec",  # Lightning's use of torch, not ours
     "GPU available but not used",
+    "is smaller than the logging interval",  # The curve logs its own points.
     "`srun` command is available",
 )
 
@@ -34,7 +36,12 @@ def is_first_rank() -> bool:
 
 
 def fit(
-    module: LanguageModel, batches: Batches, device: str, ranks: int, callbacks: list[pl.Callback]
+    module: LanguageModel,
+    batches: Batches,
+    device: str,
+    ranks: int,
+    callbacks: list[pl.Callback],
+    logger: TensorBoardLogger | None = None,
 ) -> None:
     """Take the steps that `module` has not taken yet."""
     remaining = range(module.steps_done, len(batches))
@@ -52,7 +59,7 @@ def fit(
         use_distributed_sampler=False,
         callbacks=callbacks,
         max_epochs=1,
-        logger=False,
+        logger=logger or False,
         enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,

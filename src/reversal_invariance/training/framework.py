@@ -17,10 +17,11 @@ class _UsedRequirement(_Requirement):
 imports.RequirementCache = _UsedRequirement  # type: ignore[misc]
 try:
     import lightning.pytorch as pl
+    from lightning.pytorch.loggers import TensorBoardLogger
     from lightning.pytorch.plugins.environments import LightningEnvironment
     from lightning.pytorch.strategies import DDPStrategy
     from lightning.pytorch.utilities.exceptions import SIGTERMException
 finally:
     imports.RequirementCache = _Requirement  # type: ignore[misc]
 
-__all__ = ["DDPStrategy", "LightningEnvironment", "SIGTERMException", "pl"]
+__all__ = ["DDPStrategy", "LightningEnvironment", "SIGTERMException", "TensorBoardLogger", "pl"]

@@ -1,6 +1,7 @@
 """Trains one model."""
 
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -19,7 +20,7 @@ from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.checkpoint import Checkpointer, Checkpoints
 from reversal_invariance.training.curve import Curve
 from reversal_invariance.training.engine import fit, is_first_rank, local_rank
-from reversal_invariance.training.framework import pl
+from reversal_invariance.training.framework import TensorBoardLogger, pl
 from reversal_invariance.training.module import LanguageModel
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.recipes import RECIPES
@@ -42,6 +43,7 @@ class Conditions(NamedTuple):
     checkpoints: Checkpoints | None = None
     device: str = "cpu"
     trunks: Trunks | None = None
+    board: Path | None = None  # the folder of their curves for TensorBoard
 
 
 class Trained(NamedTuple):
@@ -53,7 +55,7 @@ class Trained(NamedTuple):
 def _train(
     model: Network, direction: str, conditions: Conditions, curve: Curve
 ) -> Objective | None:
-    windows, training, _, seed, checkpoints, device, trunks = conditions
+    windows, training, _, seed, checkpoints, device, trunks, board = conditions
     torch.manual_seed(seed)  # for a user's objective that starts from random weights
     objective = build_objective(training.objective, model, windows, direction)
     plan = partial(RECIPES[model.shape.training_recipe].schedule, training=training)
@@ -72,7 +74,8 @@ def _train(
         trunk.restore()
     rows, nested = windows.tokens("train", direction), training.schedule == "nested"
     batches = Batches(rows, training.steps, training.batch_size, seed, nested)
-    fit(module, batches, device, training.devices, callbacks)
+    logger = TensorBoardLogger(board, "", direction, default_hp_metric=False) if board else None
+    fit(module, batches, device, training.devices, callbacks, logger)
     return objective
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from reversal_invariance.errors import StudyError
 from reversal_invariance.objectives.settings import PLAIN, ObjectiveSettings
-from reversal_invariance.settings import BatchSize, Count, OneOf, Positive, Setting, whole
+from reversal_invariance.settings import BatchSize, Count, Flag, OneOf, Positive, Setting, whole
 
 # Raise this when a change gives other weights from the same settings and windows. Every run is
 # then trained again, and the old ones stay in the store.
@@ -79,6 +79,14 @@ class Training:
             version_2="nested",
         ),
     ] = "fitted"
+    tensorboard: Annotated[
+        Flag,
+        Setting(
+            "Also write [learning curves for TensorBoard](../docs/running.md#tensorboard), as "
+            "they are measured.",
+            inert="only copies the curves",
+        ),
+    ] = False
 
     @property
     def shared_steps(self) -> int:

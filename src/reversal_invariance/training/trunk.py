@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reversal_invariance.training.checkpoint import SavedState, say
+from reversal_invariance.training.checkpoint import SavedState, say, warn
 from reversal_invariance.training.curve import Curve
 from reversal_invariance.training.framework import pl
 from reversal_invariance.training.module import LanguageModel
@@ -44,7 +44,7 @@ class Trunk(pl.Callback):
                 is_alike = saved.record["curve_key"] == self._where.curve_key
                 self._curve.inherit(saved.record["curve"], is_alike)
                 return say(path, f"continues from step {step}")
-            say(path, "is damaged, so its steps are trained again")
+            warn(path, "is damaged, so its steps are trained again")
 
     def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
         if self._module.steps_done == self._branch and trainer.is_global_zero:

@@ -1,0 +1,49 @@
+"""Whether the controls gave the answers that they were built to give."""
+
+from collections.abc import Iterator
+
+from reversal_invariance.analysis.cells import labels_of
+from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, MIN_SEEDS
+from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.report.wording import DIFFERENCES
+from reversal_invariance.storage import Record
+from reversal_invariance.synthetic.register import KINDS
+
+PASSED, FAILED, UNDECIDED = "passed", "failed", "undecided"
+_NO_DIFFERENCE = "no difference"
+
+
+def _expected(source: Record) -> str | None:
+    synthetic = source["synthetic"]
+    easier = KINDS[synthetic["kind"]].easier
+    if source.get("surrogate") or not easier:
+        return None
+    if easier == "neither":
+        return "equivalent"
+    return DIRECTION_VERDICTS[bool(synthetic.get("mirrored"))]
+
+
+def _outcome(row: Record, expected: str) -> str:
+    """To miss a gap that is known to be there is a failure, as is to find one that is not."""
+    if row["seeds_lost"]:
+        return FAILED
+    if row["seeds"] < MIN_SEEDS:
+        return UNDECIDED
+    if row["verdict"] == expected:
+        return PASSED
+    if expected in DIFFERENCES or row["verdict"] in DIFFERENCES:
+        return FAILED
+    return PASSED if expected == _NO_DIFFERENCE else UNDECIDED
+
+
+def controls(tables: Tables, config: Record) -> Iterator[Record]:
+    """The rows of the controls and of the null, with `label`, `expected` and `outcome`."""
+    for source in config["controls"]["corpora"]:
+        cells, expected = tables["gaps"].filter(corpus=source["name"]), _expected(source)
+        for row, setting in zip(cells.to_dicts(), labels_of(cells), strict=True):
+            label = f"{source['name']}, {setting}" if len(cells) > 1 else source["name"]
+            outcome = _outcome(row, expected) if expected else UNDECIDED
+            yield row | {"label": label, "expected": expected or "not known", "outcome": outcome}
+    for row, setting in zip(tables["null"].to_dicts(), labels_of(tables["null"]), strict=True):
+        judged = {"expected": _NO_DIFFERENCE, "outcome": _outcome(row, _NO_DIFFERENCE)}
+        yield row | {"label": f"forward against forward on {setting}"} | judged

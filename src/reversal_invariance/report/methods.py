@@ -1,0 +1,124 @@
+"""A paragraph on the methods, from the config, the tables and the provenance."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from reversal_invariance.analysis.cells import value_text
+from reversal_invariance.analysis.tables import under_nll
+from reversal_invariance.columns import is_axis
+from reversal_invariance.objectives.register import NLL
+from reversal_invariance.report.findings import Findings
+from reversal_invariance.report.wording import MEANINGS, counted, joined, level
+from reversal_invariance.storage import Record
+
+_UNITS = {"codepoint": "code point", "grapheme": "grapheme cluster"}
+
+
+def _span(values: pl.Series, form: str = ",") -> str:
+    low, high = (format(value, form) for value in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"
+
+
+def _values(cells: pl.DataFrame, column: str) -> list[object]:
+    return cells[column].drop_nulls().unique(maintain_order=True).to_list()
+
+
+def _explained(cells: pl.DataFrame, column: str) -> str:
+    return joined(f"{name} ({MEANINGS[column][str(name)]})" for name in _values(cells, column))
+
+
+def _corpus(rows: pl.DataFrame) -> str:
+    """From its rows of corpora.csv, of which an axis can make several."""
+    name, original = rows["corpus"][0], rows["surrogate_of"][0]
+    if original:
+        return f"{name} ({original} with its {rows['surrogate'][0]} shuffled in each document)"
+    train, test = (_span(rows[f"{split}_bytes"] / 1e6, ",.2f") for split in ("train", "test"))
+    documents = f"{_span(rows['documents'])} documents"
+    return f"{name} ({documents}, with {train} MB for training and {test} MB held out for testing)"
+
+
+def _size(runs: pl.DataFrame, config: Record) -> str:
+    name, recipes = runs["size"][0], joined(_values(runs, "recipe"))
+    size, parts = config["sizes"][name], [joined(_values(runs, "family"))]
+    is_swept = any(f"{column}.".startswith(f"sizes.{name}.") for column in runs.columns)
+    if size.get("layers") and size.get("width") and not is_swept:
+        parts.append(f"{counted(size['layers'], 'layer')} of width {size['width']}")
+    parts += [f"{_span(runs['parameters'])} parameters", f"training recipe {recipes}"]
+    return f"{name} ({', '.join(parts)})"
+
+
+def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
+    config, tables = findings.config, findings.tables
+    seeds = pl.Series([cell["seeds"] + cell["seeds_lost"] for cell in findings.cells])
+    corpora = tables["corpora"].filter(pl.col("corpus").is_in(_values(runs, "corpus")))
+    units = joined(_UNITS.get(str(unit), unit) for unit in _values(runs, "reversal"))
+    yield (
+        f"We trained pairs of language models in {counted(len(seeds), 'setting')}, with "
+        f"{_span(seeds)} seed(s) each, on {joined(map(_corpus, corpora.partition_by('corpus')))}. "
+        "The two models of a pair started from the same weights, up to a relabelling of the "
+        "vocabulary, and read the same windows of text in the same order, one forwards and one "
+        f"reversed by {units}."
+    )
+    if vocabularies := _values(runs, "vocab_size"):
+        used = tables["tokenizers"].filter(pl.col("vocab_asked").is_in(vocabularies))
+        sizes = used.join(runs, ["corpus", "pairing"], "semi")["vocab_size"]
+        size = f", with {_span(sizes)} tokens" if len(sizes) else ""
+        yield f"Tokenizers were learned from the training text by byte-pair encoding{size}."
+    if foreign := config["tokenizer"].get("pretrained") or config["tokenizer"].get("path"):
+        yield f"The tokenizer was taken from {foreign}."
+    if segmentations := _explained(runs, "segmentation"):
+        yield f"We used the segmentation {segmentations}."
+        yield f"Tokenizers were paired as {_explained(runs, 'pairing')}."
+    positions = joined(_values(runs, "positions"))
+    yield (
+        f"The models were {joined(_size(each, config) for each in runs.partition_by('size'))}"
+        f"{f', with {positions} positions' if positions else ''}, at a context of "
+        f"{joined(_values(runs, 'context'))} tokens. Each was trained for "
+        f"{joined(f'{steps:,}' for steps in _values(runs, 'steps'))} steps, on "
+        f"{_span(runs['tokens_seen'])} tokens, or {_span(runs['epochs'], '.2g')} epochs."
+    )
+    if len(under_nll(runs)) < len(runs):
+        objectives = joined(runs["objective"].fill_null(NLL))
+        yield f"The training objective was {objectives}."
+    for axis in filter(is_axis, runs.columns):
+        yield f"The setting {axis} took the values {joined(map(value_text, runs[axis]))}."
+
+
+def _analysis(findings: Findings) -> Iterator[str]:
+    windows = findings.config["evaluation"]["test_windows"]
+    yield (
+        f"The loss is in bits per byte, on the same held-out windows in both directions, of which "
+        f"we took at most {windows:,}. The gap is 100 × (reversed loss / forward loss − 1). With "
+        f"the seed as the unit of replication, we give {level(findings.alpha)} t intervals, which "
+        "cover the randomness of training and not the choice of test text. Each gap had a "
+        "two-sided t test against zero, and two one-sided tests of equivalence within "
+        f"±{findings.margin:g}%, at α = {findings.alpha:g}. Each kind of test was corrected by "
+        f"Holm's method over all {counted(len(findings.tables['gaps']), 'setting')}, any controls "
+        "included."
+    )
+    if findings.contrasts:
+        yield (
+            "Differences between settings were paired by seed and judged alike, with a correction "
+            f"over all {len(findings.contrasts):,}."
+        )
+
+
+def _software(provenance: Record) -> str:
+    code, jobs = provenance["code"], provenance["training_jobs"]
+    commit = f" (commit {code['commit']})" if code["commit"] else ""
+    torch = joined(job["packages"]["torch"] for job in jobs)
+    machines = joined(job["gpu"] or job["processor"] or "a CPU" for job in jobs)
+    return (
+        f"We used reversal-invariance {code['version']}{commit} and PyTorch {torch}, on {machines}."
+    )
+
+
+def methods(findings: Findings, provenance: Record) -> str:
+    sentences = []
+    if names := [cell["corpus"] for cell in findings.cells]:
+        runs = findings.tables["runs"].filter(pl.col("corpus").is_in(names))
+        sentences += [*_design(findings, runs), *_analysis(findings)]
+    if experiments := joined(name for name in findings.config["experiments"] if name != "pairs"):
+        sentences.append(f"We ran the workflow's experiment(s) {experiments}.")
+    return " ".join([*sentences, _software(provenance)])

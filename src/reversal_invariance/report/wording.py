@@ -1,0 +1,70 @@
+"""Gaps and verdicts in words."""
+
+from collections.abc import Iterable
+
+from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, MIN_SEEDS
+from reversal_invariance.storage import Record
+
+DIFFERENCES = (*DIRECTION_VERDICTS, "higher", "lower", "different")
+
+# By column and value. Each completes a sentence that starts with the value.
+MEANINGS = {
+    "pairing": {
+        "exact": "the reversed tokenizer is the exact mirror image of the forward one",
+        "shared": "one tokenizer serves both directions, and its tokens are reversed",
+        "standard": "each direction learns its own tokenizer, by the same rules",
+        "symmetric": "each direction learns its own tokenizer, by mirrored rules",
+    },
+    "segmentation": {
+        "space-before": "a space joins the word after it",
+        "space-after": "a space joins the word before it",
+        "space-alone": "a space joins neither word",
+        "characters": "each character is a token",
+    },
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Iterable[object]) -> str:
+    """Each once, as in `a, b and c`."""
+    *others, last = dict.fromkeys(map(str, names)) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def level(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
+def with_interval(row: Record, column: str) -> str:
+    shown = "" if row[column] is None else f"{row[column]:+.2f}"
+    if row["ci_low"] is not None:
+        shown += f" ({row['ci_low']:+.2f} to {row['ci_high']:+.2f})"
+    return shown
+
+
+def seeming_conflict(row: Record, margin: float, tested: int) -> str:
+    """Why a verdict is not what its interval suggests, or nothing. `tested` rows were judged."""
+    verdict, low, high = row["verdict"], row["ci_low"], row["ci_high"]
+    if row["seeds_lost"]:
+        return "A run diverged, and the seeds that are left are no fair sample, so no verdict."
+    if row["seeds"] < MIN_SEEDS:
+        return f"A verdict needs {MIN_SEEDS} seeds."
+    if low is None:
+        return "All seeds gave the same number, so they are no replicates."
+    apart, within = low > 0 or high < 0, -margin < low and high < margin
+    corrected = f"but that does not survive the correction for testing {tested} at once."
+    if verdict == "inconclusive" and apart:
+        return f"The interval leaves out zero, {corrected}"
+    if verdict != "equivalent" and within:
+        return f"The interval lies within the margin of ±{margin:g}, {corrected}"
+    if verdict == "equivalent" and apart:
+        return f"The interval leaves out zero, but the value is shown to be within ±{margin:g}."
+    if verdict == "equivalent" and not within:
+        return (
+            f"The interval passes the margin of ±{margin:g}. Equivalence takes a one-sided test at "
+            "each margin, which matches a narrower interval."
+        )
+    return ""

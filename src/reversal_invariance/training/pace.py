@@ -1,0 +1,38 @@
+"""Times steps of training on this machine's CPU, with random tokens."""
+
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from reversal_invariance.model.building import build_network
+from reversal_invariance.model.settings import Architecture
+from reversal_invariance.training.batches import Batches
+from reversal_invariance.training.engine import fit
+from reversal_invariance.training.framework import pl
+from reversal_invariance.training.module import LanguageModel
+from reversal_invariance.training.recipes import RECIPES
+from reversal_invariance.training.settings import Training
+
+_WARM_UP_STEPS = 3
+
+
+class _Clock(pl.Callback):
+    def __init__(self) -> None:
+        self.times: list[float] = []
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        self.times.append(time.perf_counter())
+
+
+def seconds_per_step(shape: Architecture, vocab_size: int, batch_size: int, steps: int) -> float:
+    """On one thread, over `steps` after the first few."""
+    torch.set_num_threads(1)
+    whole = _WARM_UP_STEPS + steps
+    tokens = np.random.default_rng(0).integers(vocab_size, size=(8 * batch_size, shape.context))
+    plan = partial(RECIPES[shape.training_recipe].schedule, training=Training(whole))
+    module, clock = LanguageModel(build_network(shape, vocab_size), plan, compiled=False), _Clock()
+    fit(module, Batches(tokens, whole, batch_size, seed=0), "cpu", 1, [clock])
+    return (clock.times[-1] - clock.times[_WARM_UP_STEPS - 1]) / steps
