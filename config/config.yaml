@@ -21,7 +21,7 @@ grid:
   sizes: [tiny, small]
   positions: [rotary]
   contexts: [64]
-  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+  seeds: [0, 1, 2, 3, 4, 5]
   pairings: [exact]
 sweeps:
 - positions: [learned]

@@ -7,12 +7,16 @@ import sys
 from functools import cache, partial
 
 from reversal_invariance.analysis.register import STUDY_TABLES
+from reversal_invariance.console.launching import PLAIN_OUTPUT
 from reversal_invariance.study import warm
 from samples import ROOT
 
 SMOKE = ROOT / "config/smoke.yaml"
 # As a user's shell has it: nothing points at the checkout.
 COLD = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+# Most tests read Snakemake's own account of its jobs.
+COLD[PLAIN_OUTPUT] = "1"
+OUR_CONSOLE = {PLAIN_OUTPUT: ""}
 
 
 @cache

@@ -7,7 +7,6 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 import polars as pl
 import pytest
-from reversal_invariance.report.summary import summary
 
 from jobs import tiny
 from reversal_invariance.analysis.cells import labels_of
@@ -19,7 +18,9 @@ from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import read_table, table_of, write_table
 from reversal_invariance.errors import StudyError
 from reversal_invariance.figures.drawing import draw
+from reversal_invariance.report.findings import Findings
 from reversal_invariance.study.axes import locate
+from reversal_invariance.study.loading import resolve
 from reversal_invariance.study.plan import plan
 from reversal_invariance.study.views import views_of
 from samples import tables_with
@@ -194,7 +195,16 @@ def test_figures_the_report_and_latex_name_every_cell_apart(swept):
     assert names.is_unique().all() and names[0] == "exact, steps 4, learning_rate_scale 0.5"
     ticks = draw("gaps", swept).figure.axes[0].get_yticklabels()
     assert [tick.get_text() for tick in ticks] == names.to_list()
-    assert len({row[0] for row in summary(swept)["text_gaps"]}) == 8
+    assert (
+        len(
+            {
+                cell["label"]
+                for cell in Findings(swept, resolve({})).cells
+                if cell["corpus"] == "sotu"
+            }
+        )
+        == 8
+    )
     assert r"Steps & Training.learning\_rate\_scale" in typeset("gaps", swept)
     steps, _, rate, _ = draw("gap-by-setting", swept).figure.axes
     assert (steps.get_xlabel(), rate.get_xlabel()) == ("steps", "learning_rate_scale")

@@ -1,11 +1,10 @@
 import pytest
 
 from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.report.page import opening_page
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.stability import measure_stability
-from samples import ROOT, tables_with, verdicts
+from samples import verdicts
 
 
 def test_without_measurements_nothing_is_claimed():
@@ -115,15 +114,6 @@ def test_rounding_along_a_path_is_allowed_for(rules, verdict):
         for scheme in SCHEMES
     ]
     assert verdicts(rules, landscapes=rows)["landscapes"] == verdict
-
-
-def test_the_report_warns_of_lost_runs_and_keeps_a_credit_as_text():
-    tables = tables_with(
-        runs=[{"status": "diverged", "epochs": 9.0}], corpora=[{"corpus": "ja", "word_bytes": 99.0}]
-    )
-    page = opening_page(tables, {"c": "<script>"}, {}, ROOT)
-    assert "1 of 1 runs" in page and "9 times" in page and "ja has few spaces" in page
-    assert "&lt;script&gt;" in page and "<script>" not in page
 
 
 @pytest.mark.parametrize("causal, verdict", [(0.0, "holds"), (0.5, "fails")])

@@ -63,7 +63,7 @@ def test_each_family_is_one_cell_and_every_model_feeds_the_claims(folder):
     assert claim["verdict"] == "holds"
     assert claim["evidence"].endswith("Also checked on: llama, lstm, mine, the published small.")
     assert tables["tokenizers"]["vocab_size"].item() == 330
-    assert "pretrained_divergence.csv" in (folder / "results/tiny/verdicts.html").read_text()
+    assert "pretrained_divergence.csv" in (folder / "results/tiny/report.html").read_text()
     assert (folder / "results/tiny/runs/sotu/shared/lstm/own/context16/seed0/run.json").exists()
 
 

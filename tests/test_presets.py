@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import smoke
-from reversal_invariance import cli
 from reversal_invariance.columns import CELL
+from reversal_invariance.console import main as cli
 from reversal_invariance.experiments.settings import HYPOTHESES
 from reversal_invariance.model import cost
 from reversal_invariance.model.settings import Architecture

@@ -12,7 +12,7 @@ import yaml
 from reversal_invariance.analysis.latex import VIEWS
 from reversal_invariance.analysis.register import LATEX_TABLES, TABLES
 from reversal_invariance.corpus.settings import REVERSALS
-from reversal_invariance.extras import TRANSFORMERS
+from reversal_invariance.extras import TENSORBOARD, TRANSFORMERS
 from reversal_invariance.figures.register import FIGURES
 from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.model.register import FAMILIES, SCHEMES
@@ -83,8 +83,11 @@ def test_conda_and_pip_pin_the_same_versions():
     pins = set((ROOT / "requirements.txt").read_text().lower().split())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert {re.sub(r"\[.*\]", "", pin) for pin in project["dependencies"]} <= pins
-    assert project["optional-dependencies"] == {"transformers": [TRANSFORMERS]}
-    assert TRANSFORMERS in pins
+    assert project["optional-dependencies"] == {
+        "tensorboard": [TENSORBOARD],
+        "transformers": [TRANSFORMERS],
+    }
+    assert {TENSORBOARD, TRANSFORMERS} <= pins
     assert not [
         file
         for file in [*ROOT.glob("envs/*"), ROOT / "requirements.txt"]
@@ -105,12 +108,15 @@ def test_conda_and_pip_pin_the_same_versions():
             "import measure, reversal_invariance.measurements.losses",
             {"torch", "tokenizers", "pyarrow"},
         ),
-        ("import collect, summarise, redraw", {"torch", "tokenizers", "fsspec", "regex", "yaml"}),
+        ("import collect, report, redraw", {"torch", "tokenizers", "fsspec", "regex", "yaml"}),
         ("from reversal_invariance.training import pair", {"pydantic", "tokenizers", "polars"}),
+        ("import plan", {"torch", "polars", "tokenizers", "yaml", "snakemake"}),
+        ("import describe, publish", {"numpy", "polars", "yaml", "snakemake"}),
+        ("import reversal_invariance.console.options", {"numpy", "pydantic", "snakemake"}),
         ("import pool", {"torch", "tokenizers", "datasets"}),
         ("import train", {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"}),
         (
-            "import open_study, plan, provenance, prune, show, reversal_invariance.migration.start",
+            "import open_study, provenance, prune, show, reversal_invariance.migration.start",
             {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub"},
         ),
     ],

@@ -66,10 +66,10 @@ CONTRACT = {
 }
 
 
-def snakemake(project, *arguments, succeeds=True, **changes):
+def snakemake(project, *arguments, succeeds=True, environment=None, **changes):
     (project / "study.yaml").write_text(yaml.safe_dump(CONFIG | changes))
     command = [sys.executable, "-m", "snakemake", *arguments, "-c2", "--configfile", "study.yaml"]
-    return smoke.run(command, project, succeeds)
+    return smoke.run(command, project, succeeds, **(environment or {}))
 
 
 def planned(project, **changes):
@@ -95,7 +95,7 @@ def project(tmp_path_factory, english):
     letters.write_text("".join(json.dumps({"body": text}) + "\n" for text in english + FORMULAS))
     snakemake(folder, "corpora")
     check_random_weights_briefly(folder, CONFIG)
-    snakemake(folder)
+    (folder / "printed").write_text(snakemake(folder, environment=smoke.OUR_CONSOLE))
     return folder
 
 
@@ -153,15 +153,23 @@ def test_the_report_carries_the_verdicts_and_the_figures(results):
     page = (results / "report.html").read_text()
     claims = dict(pl.read_csv(results / "tables/claims.csv").select("claim", "verdict").rows())
     assert (claims["invariance-mirrored"], claims["invariance-causal"]) == ("holds", "fails")
-    assert all(f"<td>{claim}</td><td>{verdict}</td>" in page for claim, verdict in claims.items())
-    links = re.findall(r'href=\\?"#((?:figure|table)-[\w-]+)', page)
-    assert len(links) == 2 + 2 * sum(verdict != "not run" for verdict in claims.values())
-    assert links[-2:] == ["table-contrasts", "table-spans"]
-    shown = set(re.findall(r'"name": "([\w-]+)\.png"', page))
-    assert "spans" in shown and "gap-by-position" not in shown
-    assert set(links) == set(re.findall(r'id=\\?"((?:figure|table)-[\w-]+)', page))
-    assert page.count("data:image/png") >= len(FIGURES)
+    assert dict(re.findall(r"<summary><span>([\w-]+)</span><b [^>]*>([^<]*)", page)) == claims
+    links = set(re.findall(r'href="#([\w-]+)', page))
+    assert {"table-contrasts", "figure-spans", "figure-invariance"} <= links
+    assert links <= set(re.findall(r'id="([\w-]+)', page))
+    assert set(re.findall(r'<img alt="([\w-]+)', page)) == set(FIGURES) - {"gap-by-position"}
+    assert set(re.findall(r'(?:src|href)="(#|\w*)', page)) == {"#", "data"}
     assert len(list((results / "figures").iterdir())) == 3 * len(FIGURES)
+
+
+def test_a_study_prints_little_and_ends_with_its_gaps_even_if_it_was_finished(project, results):
+    printed, answer = (project / "printed").read_text(), (results / "answer.txt").read_text()
+    assert answer in printed and len(printed.splitlines()) < 60 and "jobid" not in printed
+    gaps = pl.read_csv(results / "tables/gaps.csv").filter(corpus="letters")
+    assert all(f" {gap:+.2f} " in answer for gap in gaps["gap_pct"])
+    assert answer.rpartition("Verdict: ")[2].startswith(gaps["verdict"][0])
+    assert any("rule train_pair" in log.read_text() for log in project.glob(".snakemake/log/*"))
+    assert answer in snakemake(project, environment=smoke.OUR_CONSOLE)
 
 
 def test_running_again_does_nothing_even_in_another_folder(project, tmp_path):
@@ -289,6 +297,7 @@ def test_a_source_file_counts_by_its_content(project, tmp_path):
 def test_the_plan_foretells_the_study(project, results):
     printed = snakemake(project, "plan")
     count, tokens = re.search(r"^total +(\d+) +(\S+)", printed, re.M).groups()
+    assert "Time: about" in printed and "With 3 seeds" in printed
     runs = pl.read_csv(results / "tables/runs.csv")
     assert int(count) == len(runs)
     assert float(tokens) == pytest.approx(runs["tokens_seen"].sum(), rel=0.05)

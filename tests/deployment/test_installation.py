@@ -5,10 +5,11 @@ import subprocess
 import sys
 import sysconfig
 
+import polars as pl
 import pytest
 
 import smoke
-from reversal_invariance.figures.register import figures_of
+from reversal_invariance.figures.register import FIGURES, figures_of
 from samples import ROOT
 
 pytestmark = pytest.mark.deployment
@@ -64,11 +65,26 @@ def run_command(programs, folder, *targets):
 def test_a_wheel_runs_the_smoke_study_in_an_empty_folder(from_wheel, local, tmp_path):
     code = run_command(from_wheel, tmp_path)
     assert smoke.tables(tmp_path) == smoke.tables(local)
-    assert (tmp_path / "results/smoke/report.html").read_text().count("image/png") >= len(
-        figures_of(["pairs"])
+    assert (tmp_path / "results/smoke/report.html").read_text().count("image/png") == sum(
+        FIGURES[name].in_report for name in figures_of(["pairs"])
     )
     original = json.loads((local / "results/smoke/provenance.json").read_text())["code"]
     assert code == original | {"commit": None}
+
+
+def test_ask_answers_from_a_wheel_and_leaves_a_study_that_can_grow(from_wheel, english, tmp_path):
+    (tmp_path / "my letters.txt").write_text("\n\n".join(english))
+    command = [from_wheel / "reversal-invariance", "ask", "my letters.txt", "--minutes", "0.1"]
+    printed = smoke.run_cold(command, tmp_path, **smoke.OUR_CONSOLE)
+    gaps = pl.read_csv(tmp_path / "results/ask-my-letters/tables/gaps.csv")
+    assert gaps["seeds"].to_list() == [3, 3, 3] and len(printed.splitlines()) < 80
+    said = " ".join(printed.split())
+    assert f"(gap {gaps['gap_pct'][0]:+.2f}%" in said and f"Verdict: {gaps['verdict'][0]}" in said
+    assert "Shuffling the words" in said and "The segmentation space-after" in said
+    config = tmp_path / "ask-my-letters.yaml"
+    config.write_text(config.read_text().replace("[0, 1, 2]", "[0, 1, 2, 3]"))
+    jobs = smoke.run_cold([command[0], "-n", "--configfile", config], tmp_path)
+    assert jobs.count("rule train_pair:") == 3
 
 
 def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path):

@@ -49,7 +49,10 @@ def _elsewhere(first: Record, others: list[Record]) -> str:
         return ""
     counts = Counter(cell["verdict"] for cell in others)
     differing = [v for v in (*DIRECTION_VERDICTS, "equivalent") if v != first["verdict"]]
-    of_others = f"of the {len(others)} other settings" if len(others) > 1 else "other setting"
+    of_others = f"of {counted(len(others), 'other setting')}"
+    odd = [cell for cell in others if cell["verdict"] in differing]
+    if len(odd) == 1:
+        return f", but in another setting ({odd[0]['label']}) the verdict is “{odd[0]['verdict']}”"
     if found := [f"“{v}” in {counts[v]}" for v in differing if counts[v]]:
         return f", but the verdict is {joined(found)} {of_others}"
     if same := counts[first["verdict"]]:

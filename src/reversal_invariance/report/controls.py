@@ -37,13 +37,14 @@ def _outcome(row: Record, expected: str) -> str:
 
 
 def controls(tables: Tables, config: Record) -> Iterator[Record]:
-    """The rows of the controls and of the null, with `label`, `expected` and `outcome`."""
+    """The rows of the controls and of the null, with `label`, `table`, `expected` and `outcome`."""
     for source in config["controls"]["corpora"]:
         cells, expected = tables["gaps"].filter(corpus=source["name"]), _expected(source)
         for row, setting in zip(cells.to_dicts(), labels_of(cells), strict=True):
             label = f"{source['name']}, {setting}" if len(cells) > 1 else source["name"]
             outcome = _outcome(row, expected) if expected else UNDECIDED
-            yield row | {"label": label, "expected": expected or "not known", "outcome": outcome}
+            judged = {"expected": expected or "not known", "outcome": outcome}
+            yield row | {"label": label, "table": "gaps"} | judged
     for row, setting in zip(tables["null"].to_dicts(), labels_of(tables["null"]), strict=True):
         judged = {"expected": _NO_DIFFERENCE, "outcome": _outcome(row, _NO_DIFFERENCE)}
-        yield row | {"label": f"forward against forward on {setting}"} | judged
+        yield row | {"label": f"forward against forward on {setting}", "table": "null"} | judged

@@ -23,7 +23,9 @@ class Findings:
     def __init__(self, tables: Tables, config: Record) -> None:
         self.tables, self.config = tables, config
         self.alpha, self.margin = (config["statistics"][key] for key in ("alpha", "margin_pct"))
-        self.controls = list(controls(tables, config))
+        self.controls = [
+            self._shown(row, "gap_pct", row["table"]) for row in controls(tables, config)
+        ]
         failed = joined(row["label"] for row in self.controls if row["outcome"] == FAILED)
         doubt = Caution("failed control", f"A control did not give its known answer: {failed}.")
         names = [source["name"] for source in config["controls"]["corpora"]]

@@ -55,7 +55,8 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
     units = joined(_UNITS.get(str(unit), unit) for unit in _values(runs, "reversal"))
     yield (
         f"We trained pairs of language models in {counted(len(seeds), 'setting')}, with "
-        f"{_span(seeds)} seed(s) each, on {joined(map(_corpus, corpora.partition_by('corpus')))}. "
+        f"{_span(seeds)} seed{'s' * (seeds.max() != 1)} each, on "
+        f"{joined(map(_corpus, corpora.partition_by('corpus')))}. "
         "The two models of a pair started from the same weights, up to a relabelling of the "
         "vocabulary, and read the same windows of text in the same order, one forwards and one "
         f"reversed by {units}."

@@ -14,7 +14,7 @@ from reversal_invariance.figures.register import figures_of
 from reversal_invariance.report.answer import answer, checks, question, trust
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.methods import methods
-from reversal_invariance.report.wording import MEANINGS, level, with_interval
+from reversal_invariance.report.wording import MEANINGS, level
 from reversal_invariance.storage import Record
 
 # What fits on a phone's first screen, and what anyone would read.
@@ -69,7 +69,7 @@ def report_page(
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"shown": _shown, "with_interval": with_interval}
+    environment.filters["shown"] = _shown
     environment.globals |= {"Scale": Scale, "margin": findings.margin}
     decided_first = sorted(findings.contrasts, key=lambda row: row["verdict"] == "inconclusive")
     return environment.get_template("report.html").render(

@@ -113,8 +113,8 @@ class Controls(ModelAxes):
     test_windows: Annotated[Count, Setting("The most windows scored for the final loss.")] = 8192
 
 
-# Four cells, with seeds enough to show a gap of 0.5 where seeds differ with an SD of 0.3.
-_GRID_2 = Axes(["tiny", "small"], ["rotary"], [64], list(range(8)), ["exact"])
+# Four cells, with seeds enough to show a gap of 0.6 where seeds differ with an SD of 0.25.
+_GRID_2 = Axes(["tiny", "small"], ["rotary"], [64], list(range(6)), ["exact"])
 _SWEEPS_2 = [Sweep(positions=["learned"]), Sweep(pairings=["standard"])]
 
 

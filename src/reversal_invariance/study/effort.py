@@ -20,7 +20,7 @@ from reversal_invariance.study.needs import counts_of, needs_of_published, text_
 from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 # Starting any job; Snakemake's start, the tables and the report; and drawing one figure.
-LAUNCH, _TABLES, _FIGURE = 0.35, 12, 0.85
+LAUNCH, _TABLES, _FIGURE = 0.6, 12, 0.85
 _SECONDS_PER_STEP, _FLOPS_PER_SECOND = 0.006, 4.5e10
 # Scoring a token, against training on it.
 _SCORING_SHARE = 0.28
@@ -28,7 +28,7 @@ _SCORING_SHARE = 0.28
 _BY_CORPUS = {
     requests.CorpusRequest: 0.1,
     requests.ReversalRequest: 0.1,
-    requests.WindowsRequest: 0.45,
+    requests.WindowsRequest: 1.0,
     requests.StabilityRequest: 0.4,
     requests.KgramRequest: 0.3,
 }
@@ -97,7 +97,7 @@ class Efforts:
             return is_learned * rate * min(size, request.settings.training_mb)
         if isinstance(request, requests.ConvergenceRequest):
             return sum(
-                _BY_SAMPLE_OF_TWO * (1 + 2 * min(size, mb)) for mb in request.sweep.training_mb
+                _BY_SAMPLE_OF_TWO * (1 + 3 * min(size, mb)) for mb in request.sweep.training_mb
             )
         if isinstance(request, requests.KgramRequest):
             size = min(size, request.max_mb)

@@ -1,0 +1,193 @@
+"""What the report and the closing lines say of tables whose right reading is known."""
+
+import re
+
+import pytest
+
+from reversal_invariance.analysis.contrasts import contrast_table
+from reversal_invariance.analysis.gaps import gap_table, judge
+from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.report.answer import answer, checks, trust
+from reversal_invariance.report.closing import closing_lines
+from reversal_invariance.report.findings import Findings
+from reversal_invariance.report.methods import methods
+from reversal_invariance.report.page import Scale, report_page
+from reversal_invariance.report.wording import seeming_conflict
+from reversal_invariance.study.loading import resolve
+from samples import tables_with
+
+CELL = {"corpus": "a", "pairing": "exact", "size": "tiny", "positions": "rotary", "context": 64}
+CELL |= {"reversal": "codepoint", "steps": 300, "vocab_size": 512, "segmentation": "space-before"}
+CELL |= {"parameters": 1000, "tokens_seen": 50_000, "epochs": 0.5, "family": "transformer"}
+CORPUS = {"documents": 40, "empty_documents": 0, "reversal": "codepoint", "test_overlap": 0.0}
+CORPUS |= {"train_bytes": 2_000_000, "test_bytes": 250_000}
+TOKENIZER = CELL | {"vocab_asked": 512}
+PROVENANCE = {
+    "code": {"version": "9.9", "commit": "abc"},
+    "training_jobs": [{"packages": {"torch": "2.0"}, "gpu": None, "processor": "Z80"}],
+}
+UP, DOWN, NONE, NOISY = [1, 1.1, 0.9], [-1, -1.1, -0.9], [0.01, -0.01, 0], [2, -2, 0.3]
+AFTER, SHUFFLED = {"segmentation": "space-after"}, {"corpus": "b"}
+
+
+def found(*cells, corpus=None, tokenizer=None, **config):
+    """Each cell is its seeds' gaps, and what sets it apart."""
+    runs = [
+        CELL | changes | {"seed": seed, "direction": direction, "bits_per_byte": loss}
+        for gaps, changes in cells
+        for seed, gap in enumerate(gaps)
+        for direction, loss in {
+            "forward": 1,
+            "reversed": gap if gap is None else 1 + gap / 100,
+        }.items()
+    ]
+    corpora = [CORPUS | {"corpus": "a"} | (corpus or {})]
+    if any(changes.get("corpus") == "b" for _, changes in cells):
+        corpora.append(CORPUS | {"corpus": "b", "surrogate": "words", "surrogate_of": "a"})
+    tables = tables_with(runs=runs, corpora=corpora, tokenizers=[TOKENIZER | (tokenizer or {})])
+    tables["gaps"] = gap_table(tables["runs"], Statistics())
+    tables["contrasts"] = contrast_table(tables["runs"], tables["corpora"], Statistics())
+    return Findings(tables, resolve({"version": 2} | config))
+
+
+def tags(row):
+    return [caution.tag for caution in row["cautions"]]
+
+
+@pytest.mark.parametrize(
+    "gaps, words",
+    [
+        (UP, "forward text is easier to learn: the model needs 1.00% more bits"),
+        (UP, "(gap +1.00%, 95% interval +0.75 to +1.25)."),
+        (DOWN, "reversed text is easier to learn: the model needs 1.00% fewer bits"),
+        (NONE, "equally easy, to within 0.25%"),
+        (NOISY, "cannot tell"),
+        ([5], "cannot tell which direction is easier (gap +5.00%, from 1 seed)"),
+        ([None], "no pair of runs finished"),
+    ],
+)
+def test_the_answer_follows_the_verdict(gaps, words):
+    findings = found((gaps, {}))
+    assert words in answer(findings)
+    assert words in report_page(findings, PROVENANCE, {}, {}, {})
+
+
+def test_the_answer_is_the_first_cells_and_hides_no_disagreement():
+    other, third = {"size": "small"}, {"size": "solver"}
+    assert re.search(
+        "cannot tell.*but.*small.*forward easier", answer(found((NOISY, {}), (UP, other)))
+    )
+    assert "the same in 1 of 2 other" in answer(found((UP, {}), (UP, other), (NOISY, third)))
+    assert "“reversed easier” in 2 of 2" in answer(found((UP, {}), (DOWN, other), (DOWN, third)))
+    assert "no other setting has a verdict" in answer(found((UP, {}), (NOISY, other)))
+
+
+@pytest.mark.parametrize("change, start", [(AFTER, "The segmentation"), (SHUFFLED, "Shuffling")])
+@pytest.mark.parametrize(
+    "gaps, effect",
+    [
+        (DOWN, "turns the answer round"),
+        ([3, 3.2, 2.9], "changes the gap, but not the answer"),
+        (NONE, "changes the gap."),
+        ([1.01, 1.09, 0.9], "leaves the gap as it is"),
+        ([1.15, 0.95, 1.1], "gives the same answer"),
+        (NOISY, "is not shown to change the gap"),
+    ],
+)
+def test_it_says_what_a_segmentation_or_a_surrogate_does(change, start, gaps, effect):
+    said, untried = checks(found((UP, {}), (gaps, change)))
+    assert said.startswith(start) and effect in said and "tried" in untried
+
+
+@pytest.mark.parametrize(
+    "gaps, cells, words",
+    [
+        ([1, 1.3, 0.7], 20, "leaves out zero, but that does not survive"),
+        ([0.1, 0.11, 0.09], 1, "leaves out zero, but the value is shown to be within"),
+        ([0.12, -0.12, 0.0], 1, "passes the margin"),
+        ([0.08, -0.08, 0.0], 20, "within the margin of ±0.25, but that does not survive"),
+        ([1, 1.01], 1, "needs 3 seeds"),
+        ([*UP, None], 1, "diverged"),
+        *((gaps, 1, "^$") for gaps in (UP, NONE, NOISY)),
+    ],
+)
+def test_a_verdict_that_seems_to_disagree_with_its_interval_is_explained(gaps, cells, words):
+    row = judge([gaps] * cells, Statistics())[0]
+    assert re.search(words, seeming_conflict(row, 0.25, cells))
+
+
+@pytest.mark.parametrize(
+    "gaps, changes, tag",
+    [
+        (UP, {"tokens_seen": 9000, "steps": 50}, "barely trained"),
+        (UP, {"epochs": 9.0, "steps": 5000}, "many epochs"),
+        (UP, {"parameters": 2000, "vocab_size": 2048}, "larger model"),
+        (UP, {"tokens_seen": 12_500, "context": 16}, "fewer tokens"),
+        ([1, None, 2], {"steps": 5}, "diverged"),
+    ],
+)
+def test_a_caution_stands_beside_its_own_cell_and_its_contrast(gaps, changes, tag):
+    findings = found((UP, {}), (gaps, changes))
+    assert list(map(tags, findings.cells)) == [[], [tag]]
+    assert tags(findings.with_cautions(findings.contrasts[0])) == [f"{tag} in one cell"]
+    assert tag in report_page(findings, PROVENANCE, {}, {}, {}).partition("<h2>")[0]
+    assert tag in closing_lines(findings, "r")
+
+
+def test_cautions_about_a_text_reach_its_cells():
+    flawed = {"test_bytes": 4, "test_overlap": 0.5}
+    findings = found((UP, {}), (UP, SHUFFLED), corpus=flawed, tokenizer={"vocab_size": 1405})
+    assert tags(findings.cells[0]) == ["small test split", "splits overlap", "grown vocabulary"]
+    assert tags(findings.cells[1]) == ["grown vocabulary"]
+
+
+@pytest.mark.parametrize(
+    "name, gaps, outcome",
+    [
+        ("control-linear", UP, "passed"),
+        ("control-linear", DOWN, "failed"),
+        ("control-linear", NOISY, "failed"),
+        ("control-linear", [1], "undecided"),
+        ("control-linear-mirror", DOWN, "passed"),
+        ("control-ring", NONE, "passed"),
+        ("control-ring", UP, "failed"),
+        ("control-ring", NOISY, "undecided"),
+    ],
+)
+def test_a_failed_control_is_a_caution_on_every_gap(name, gaps, outcome):
+    findings = found((UP, {}), (gaps, {"corpus": name}))
+    (cell,), (control,) = findings.cells, findings.controls
+    assert control["outcome"] == outcome
+    assert (tags(cell) == ["failed control"]) == (name in trust(findings)) == (outcome == "failed")
+
+
+def test_the_methods_are_those_of_the_study():
+    cells = (UP, {}), ([*UP, 1], AFTER), (UP, SHUFFLED)
+    text = methods(
+        found(*cells, statistics={"alpha": 0.01}, sizes={"tiny": {"width": 8}}), PROVENANCE
+    )
+    for words in (
+        "3 settings, with 3 to 4 seeds each",
+        "a (40 documents, with 2.00 MB for training and 0.25 MB held out",
+        "b (a with its words shuffled",
+        "and space-after (a space joins the word before it)",
+        "1 layer of width 8, 1,000 parameters",
+        "99% t intervals",
+        "9.9 (commit abc) and PyTorch 2.0, on Z80.",
+    ):
+        assert words in text
+    assert "of width" not in methods(found((UP, {"sizes.tiny.width": 8})), PROVENANCE)
+
+
+def test_a_users_text_is_no_markup_and_steers_no_terminal():
+    findings = found(*((UP, {"corpora.a.separator": v}) for v in ("<script>", "\x1b[2J\n")))
+    page = report_page(findings, PROVENANCE, {"a": "<img src=x>"}, {}, {})
+    assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
+    lines = closing_lines(findings, "r")
+    assert r"\x1b[2J\n" in lines and "\x1b" not in lines
+
+
+def test_the_figure_has_zero_in_the_middle_and_every_interval_inside():
+    at = Scale([{"value": -1, "ci_low": -10, "ci_high": 2}], 0.25)
+    assert (at(0), at(-11), at(5.5)) == ("50.00%", "0.00%", "75.00%")
+    assert at.ticks == [-10, -5, 0, 5, 10]
