@@ -6,26 +6,33 @@ import logging
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from tqdm import tqdm
 
-from reversal_invariance.console import logs
 from reversal_invariance.console.display import Display, say
 from reversal_invariance.console.launching import PLAIN_OUTPUT
+from reversal_invariance.console.logs import Log, cause_in
 from reversal_invariance.study.effort import LAUNCH, Efforts
 
-# Of what Snakemake says before the first job, this tells a user nothing.
-ROUTINE = ("host:", "Assuming unrestricted", "Building DAG", "Using shell", "Conda environments: ignored")
+# Before the first job, Snakemake says only these in vain. After it, only the others are news.
+ROUTINE = (
+    "host:",
+    "Assuming unrestricted",
+    "Building DAG",
+    "Using shell",
+    "Conda environments: ig",
+)
+NEWS = ("Trying to restart job", "Will exit after")
+# A failed job's cause says all that these do.
+ECHOES = ("CalledProcessError", "Exiting because a job", "At least one job did not complete")
 
 
 def is_console_ours():
-    """Not where the user has chosen some output, or another workflow includes this one."""
+    """Not where the user has chosen some output, or another workflow or program runs this one."""
     output = workflow.output_settings
-    chosen = output.verbose or output.quiet or output.printshellcmds or output.log_handler_settings
+    chosen = ("verbose", "quiet", "printshellcmds", "debug_dag", "show_failed_logs", "dryrun")
     return (
-        workflow.is_main_process
+        IS_COMMAND
         and Path(workflow.main_snakefile).resolve() == ROOT / "Snakefile"
-        and not (chosen or os.environ.get(PLAIN_OUTPUT))
-        and not (
-            output.dryrun or workflow.execution_settings and workflow.execution_settings.no_hooks
-        )
+        and not any(getattr(output, name) for name in (*chosen, "log_handler_settings"))
+        and not os.environ.get(PLAIN_OUTPUT)
     )
 
 
@@ -35,60 +42,79 @@ class Console(logging.Handler):
     def __init__(self, original):
         super().__init__()
         self.original, self.display = original, None
-        self.jobs, self.said, self.has_failed = {}, set(), False
+        self.jobs, self.logs, self.said, self.has_failed = {}, {}, set(), False
 
     def start(self, logfiles):
         self.jobs = {workflow.dag.jobid(job): job for job in workflow.dag.needrun_jobs()}
         self.logfiles, efforts = logfiles, Efforts(study)
         weights = {number: self.weigh(job, efforts) for number, job in self.jobs.items()}
-        self.display = Display(weights, lambda number: logs.share_done(self.tail(number, 500)))
+        self.display = Display(weights, self.follow)
         atexit.register(self.display.close)
 
     def weigh(self, job, efforts):
-        """What runs last runs alone, and so counts for every core."""
         if key := job.wildcards.get("key"):
             return efforts.of(study.request(key), int(job.wildcards.get("seed", 0))).seconds
         return efforts.of_figures() if job.rule.name == "plot" else LAUNCH
-
-    def tail(self, number, *size):
-        return "".join(logs.tail_of(Path(log), *size) for log in self.jobs[number].log)
 
     def say_once(self, text):
         if text not in self.said:
             self.said.add(text)
             say(text)
 
-    def finished(self, number):
-        """Jobs that fill the store are many. The others print what the user asked for."""
-        self.display.finish(number)
-        job = self.jobs[number]
-        if job.wildcards.get("key"):
-            for caution in logs.cautions_in(self.tail(number)):
+    def started(self, number):
+        """On a cluster, an earlier attempt's log would stay until the job runs."""
+        for file in self.jobs[number].log if not workflow.touch else ():
+            Path(file).unlink(missing_ok=True)
+            self.logs[number] = Log(Path(file))
+        self.display.running.add(number)
+
+    def follow(self, number):
+        """Jobs that fill the store are many, and only their cautions are shown."""
+        if not (log := self.logs.get(number)) or not self.jobs[number].wildcards.get("key"):
+            return 0
+        with self.lock:
+            for caution in log.new_cautions():
                 self.say_once(caution)
-        elif text := "".join(Path(log).read_text() for log in job.log if Path(log).exists()):
+        return log.share_done
+
+    def finished(self, number):
+        self.follow(number)
+        self.display.finish(number)
+        log = self.logs.pop(number, None)
+        if log and not self.jobs[number].wildcards.get("key") and (text := log.whole()):
             say(text.rstrip())
 
     def failed(self, record):
+        """Snakemake tells of each failure again at the end, when the job is no longer running."""
+        if record.jobid not in self.display.running or interrupted.is_set():
+            return
         self.has_failed = True
         self.display.running.discard(record.jobid)
-        told = (record.rule_msg or "").strip()
-        cause = logs.cause_in(self.tail(record.jobid)) or f"Error: a job stopped. {told}".strip()
-        if cause not in self.said and not interrupted.is_set():
+        log = self.logs.get(record.jobid)
+        cause = (log and cause_in(log.whole())) or "Error: a job stopped."
+        if (cause := f"{cause}\n{record.rule_msg or ''}".strip()) not in self.said:
             self.say_once(cause)
-            say(f"That was in a job of the rule {record.rule_name}. See {', '.join(record.log)}")
+            say(
+                f"That was in job {record.jobid}, of {record.rule_name}. See {', '.join(record.log)}"
+            )
 
     def is_news(self, record, event):
         text = record.getMessage()
+        settings = workflow.execution_settings
+        if settings and (settings.no_hooks or workflow.dryrun):
+            return True
         if record.levelno < logging.WARNING:
-            return not (self.display or event or text.startswith(ROUTINE))
+            return text.startswith(NEWS) or not (self.display or event or text.startswith(ROUTINE))
         if record.levelno < logging.ERROR:
             return text not in self.said
-        return not (self.has_failed or interrupted.is_set() or "CalledProcessError" in text)
+        is_echo = any(echo in text for echo in ECHOES) and self.display
+        return not (interrupted.is_set() or is_echo)
 
     def emit(self, record):
         event = str(getattr(record, "event", None) or "")
-        if self.display and event == "job_started":
-            self.display.running.update(self.jobs.keys() & record.jobs)
+        if event == "job_started" and self.display:
+            for number in self.jobs.keys() & record.jobs:
+                self.started(number)
         elif event == "job_finished" and record.job_id in self.jobs:
             self.finished(record.job_id)
         elif event == "job_error" and record.jobid in self.jobs:

@@ -23,9 +23,9 @@ def say_how_to_resume():
 
 
 # A program that calls Snakemake from Python keeps its own handling.
+IS_COMMAND = workflow.is_main_process and "snakemake" in sys.argv[0]
 if (
-    workflow.is_main_process
-    and "snakemake" in sys.argv[0]
+    IS_COMMAND
     and threading.current_thread() is threading.main_thread()
     and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 ):

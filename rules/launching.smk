@@ -21,6 +21,7 @@ onstart:
     if slurm_plugin and isinstance(workflow.scheduler._executor, slurm_plugin.Executor):
         fail_lost_jobs(workflow.scheduler._executor)
     if console:
+        define_stage_commands(echo=False)
         console.start(log)
 
 
@@ -38,7 +39,7 @@ onerror:
         logger.warning("The target `incomplete` makes tables from the runs that have finished.")
 
 
-def define_stage_commands():
+def define_stage_commands(echo):
     """`stage SCRIPT LOG JSON` runs a script, and keeps what it prints in the log.
 
     The other three do the same with their libraries imported already, where that is possible.
@@ -51,7 +52,7 @@ def define_stage_commands():
         f"RAYON_NUM_THREADS={threads} POLARS_MAX_THREADS={threads} "
         + ("python" if DEPLOYED else shlex.quote(sys.executable))
     )
-    output = '>"$2" 2>&1' if console else '2>&1 | tee "$2" >&2'
+    output = '2>&1 | tee "$2" >&2' if echo else '>"$2" 2>&1'
     script = f'{shlex.quote(str(ROOT/ "workflow/scripts"))}/"$1".py "$3" {output}'
     allocator = " ".join(map("=".join, warm.ALLOCATOR.items()))
     prefix = (
@@ -64,7 +65,7 @@ def define_stage_commands():
     shell.prefix(prefix.replace("{", "{{").replace("}", "}}"))
 
 
-define_stage_commands()
+define_stage_commands(echo=True)
 
 
 # Snakemake reruns a job whose params change, unless their function takes `output` or `threads`.

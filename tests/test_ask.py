@@ -80,13 +80,38 @@ def test_a_config_that_was_edited_or_is_for_other_options_is_kept(asked, english
     assert config.read_text() == edited
 
 
+def test_seeds_that_were_trained_count_even_if_the_config_is_gone(asked, english, capsys):
+    Path("a.txt").write_text("\n\n".join(english))
+    study = asked("a.txt")
+    for seed in range(5):
+        (receipt := Path(study.store.receipt(study.cells[0].run, seed))).parent.mkdir(parents=True)
+        receipt.touch()
+    Path("ask-a.yaml").unlink()
+    assert len(asked("a.txt", "--minutes", "4").cells[0].seeds) == 8
+    assert "Its 5 earlier seeds" in capsys.readouterr().out
+
+
+def test_the_working_folder_is_read_without_the_studys_own_files(asked, english):
+    for index in range(30):
+        Path(f"{index}.txt").write_text("\n".join(english[index::30]))
+    first = asked(".", "--name", "a")
+    Path("results/ask-a/answer.txt").write_text("An answer")
+    assert asked(".", "--name", "a").cells[0].run.key == first.cells[0].run.key
+    with pytest.raises(SystemExit, match="would be read as text"):
+        asked(".", "--name", "b", "--format", "text")
+
+
 def test_a_text_without_spaces_gets_one_cell_and_is_told_why(asked, capsys):
     letters = random.Random(0)
     genes = ("".join(letters.choices("ACGT", k=3000)) for _ in range(80))
     Path("遺伝子.jsonl").write_text("\n".join(json.dumps({"1": gene}) for gene in genes))
     (cell,) = asked("遺伝子.jsonl", "--text-column", "1").cells
     said = capsys.readouterr().out
-    assert cell.labels["corpus"] == "text" and "too few spaces" in said and "not shuffled" in said
+    assert (
+        cell.labels["corpus"].startswith("text-")
+        and "too few spaces" in said
+        and "not shuffled" in said
+    )
 
 
 def test_too_little_text_is_told_how_much_is_needed(asked, english):
@@ -100,6 +125,7 @@ def test_too_little_text_is_told_how_much_is_needed(asked, english):
     "arguments, entry",
     [
         ("data/*/*.py --format text", {"name": "data", "path": "data/*/*.py", "format": "text"}),
+        ("./a/ --separator \\n%", {"name": "a", "path": "a", "separator": "\n%"}),
         ("--dataset a/b.c --config 2024", {"name": "b", "dataset": "a/b.c", "config": "2024"}),
         ("--splits train=x.txt test=y", {"name": "x", "splits": {"train": "x.txt", "test": "y"}}),
         (
@@ -114,7 +140,8 @@ def test_options_are_the_keys_of_a_corpus(arguments, entry):
 
 
 @pytest.mark.parametrize(
-    "wrong", ["", "a --minutes nan", "a --minutes 1e9", "a --cores 0", "--splits a"]
+    "wrong",
+    ["", "a --minutes nan", "a --minutes 1e9", "a --cores 0", "a b", "a --name é", "--splits a"],
 )
 def test_wrong_options_are_refused(wrong, capsys):
     with pytest.raises(SystemExit):

@@ -8,7 +8,7 @@ import pytest
 from snakemake.cli import parse_config
 from snakemake.settings.types import ConfigSettings
 
-from reversal_invariance import cli
+from reversal_invariance.console.main import main
 from reversal_invariance.errors import StudyError
 from reversal_invariance.study.as_written import as_written
 from reversal_invariance.study.design import Study
@@ -124,4 +124,4 @@ def test_the_command_refuses_what_snakemake_would_choke_on(tmp_path, monkeypatch
     monkeypatch.setattr(sys, "argv", ["reversal-invariance", "-c1", "--configfile", str(file)])
     monkeypatch.setattr("os.execv", lambda *_: None)
     with pytest.raises(SystemExit, match=message):
-        cli.main()
+        main()

@@ -14,7 +14,7 @@ import jobs
 import smoke
 from reversal_invariance.console import display, main
 from reversal_invariance.console.launching import PLAIN_OUTPUT
-from reversal_invariance.console.logs import cause_in, share_done
+from reversal_invariance.console.logs import Log, cause_in
 from reversal_invariance.training import progress
 from samples import ROOT
 
@@ -42,6 +42,7 @@ def test_it_runs_where_the_solver_cannot_and_prints_what_it_read(tmp_path):
     arguments = [sys.executable, "-c", WITHOUT_SOLVER, solver, *arguments, "--cores", "1"]
     assert "Exec format error" in smoke.run([*arguments, "--scheduler", "ilp"], succeeds=False)
     output = smoke.run(arguments, **smoke.OUR_CONSOLE)
+    assert "no: 60 documents" in smoke.run([*arguments, "--no-hooks"], **smoke.OUR_CONSOLE)
     assert "no: 60 documents" in output and "Not read as data: '<b> {x}/README.md'" in output
 
 
@@ -86,10 +87,15 @@ def test_the_cause_is_our_message_or_the_last_exception():
     assert cause_in("noise") is None
 
 
-def test_the_share_of_a_job_is_read_from_what_training_prints(capsys, monkeypatch):
+def test_progress_and_cautions_are_read_from_a_log_as_it_grows(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
     progress.Progress("a", ["forward", "reversed"], 10).advance("reversed", 5, 1.0)
-    assert (share_done(capsys.readouterr().err), share_done("")) == (0.75, 0)
+    log = Log(tmp_path / "log")
+    assert (log.new_cautions(), log.share_done) == ([], 0)
+    log.path.write_text(f"Caution: one\n{capsys.readouterr().err}Caution: t")
+    assert (log.new_cautions(), log.share_done) == (["Caution: one"], 0.75)
+    log.path.write_text(f"{log.whole()}wo\n")
+    assert (log.new_cautions(), log.share_done) == (["Caution: two"], 0.75)
 
 
 def test_time_left_follows_the_share_of_the_work_and_not_of_the_jobs(capsys, monkeypatch):
@@ -112,7 +118,7 @@ def test_a_wrong_config_is_refused_before_snakemake_starts(tmp_path, monkeypatch
     monkeypatch.setattr(sys, "argv", ["", "-c", "1", "--configfile", "a.yaml"])
     with pytest.raises(SystemExit, match=r"Error in the config: `grid\.sizes` names mine"):
         main.main()
-    sys.argv += ["--snakemake-output", "--config", "sizes={mine: {}}"]
-    with pytest.raises(SystemExit, match=r"started .*'a\.yaml', '--config'"):
+    sys.argv += ["--snakemake-output", "-np", "--config", "sizes={mine: {}}"]
+    with pytest.raises(SystemExit, match=r"started .*'a\.yaml', '-np', '--config'"):
         main.main()
     assert os.environ[PLAIN_OUTPUT]

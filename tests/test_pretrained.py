@@ -179,7 +179,7 @@ def trained(study, direction):
 
 
 def own(positions="rotary", size=(), **changes):
-    sizes = {"a": dict(size) or {"layers": 2, "width": 16, "heads": 2}}
+    sizes = {"a": dict(size) or {"layers": 2, "width": 16, "heads": 2, "recipe": "modern"}}
     return jobs.tiny(sizes=sizes, grid={"sizes": ["a"], "positions": [positions]}, **changes)
 
 

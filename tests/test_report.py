@@ -7,7 +7,7 @@ import pytest
 from reversal_invariance.analysis.contrasts import contrast_table
 from reversal_invariance.analysis.gaps import gap_table, judge
 from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.report.answer import answer, checks, trust
+from reversal_invariance.report.answer import answer, checks, question, trust
 from reversal_invariance.report.closing import closing_lines
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.methods import methods
@@ -30,7 +30,7 @@ UP, DOWN, NONE, NOISY = [1, 1.1, 0.9], [-1, -1.1, -0.9], [0.01, -0.01, 0], [2, -
 AFTER, SHUFFLED = {"segmentation": "space-after"}, {"corpus": "b"}
 
 
-def found(*cells, corpus=None, tokenizer=None, **config):
+def found(*cells, corpus=None, corpora=(), tokenizer=None, **config):
     """Each cell is its seeds' gaps, and what sets it apart."""
     runs = [
         CELL | changes | {"seed": seed, "direction": direction, "bits_per_byte": loss}
@@ -41,7 +41,7 @@ def found(*cells, corpus=None, tokenizer=None, **config):
             "reversed": gap if gap is None else 1 + gap / 100,
         }.items()
     ]
-    corpora = [CORPUS | {"corpus": "a"} | (corpus or {})]
+    corpora = [CORPUS | {"corpus": "a"} | row for row in corpora or [corpus or {}]]
     if any(changes.get("corpus") == "b" for _, changes in cells):
         corpora.append(CORPUS | {"corpus": "b", "surrogate": "words", "surrogate_of": "a"})
     tables = tables_with(runs=runs, corpora=corpora, tokenizers=[TOKENIZER | (tokenizer or {})])
@@ -89,7 +89,7 @@ def test_the_answer_is_the_first_cells_and_hides_no_disagreement():
         (DOWN, "turns the answer round"),
         ([3, 3.2, 2.9], "changes the gap, but not the answer"),
         (NONE, "changes the gap."),
-        ([1.01, 1.09, 0.9], "leaves the gap as it is"),
+        ([1.01, 1.09, 0.9], "changes the gap by less than 0.25 points"),
         ([1.15, 0.95, 1.1], "gives the same answer"),
         (NOISY, "is not shown to change the gap"),
     ],
@@ -129,9 +129,48 @@ def test_a_verdict_that_seems_to_disagree_with_its_interval_is_explained(gaps, c
 def test_a_caution_stands_beside_its_own_cell_and_its_contrast(gaps, changes, tag):
     findings = found((UP, {}), (gaps, changes))
     assert list(map(tags, findings.cells)) == [[], [tag]]
-    assert tags(findings.with_cautions(findings.contrasts[0])) == [f"{tag} in one cell"]
+    unequal = {"larger model": "unequal models", "fewer tokens": "unequal tokens"}
+    assert tags(findings.contrasts[0]) == [unequal.get(tag, f"{tag} in one cell")]
     assert tag in report_page(findings, PROVENANCE, {}, {}, {}).partition("<h2>")[0]
     assert tag in closing_lines(findings, "r")
+
+
+def test_a_contrast_of_two_cells_with_one_caution_is_still_unequal():
+    cells = [(UP, {"vocab_size": size, "parameters": size}) for size in (512, 1024, 2048)]
+    assert [tags(row) for row in found(*cells).contrasts] == [["unequal models"]] * 3
+
+
+def test_shuffled_text_never_passes_for_the_text():
+    alone = found((UP, {}), corpus={"surrogate": "words"})
+    assert "a with its words shuffled" in question(alone) and "words shuffled, " in answer(alone)
+    assert "words shuffled" in methods(alone, PROVENANCE)
+    first = found((UP, SHUFFLED), (DOWN, {}))
+    assert answer(first).startswith("On a with its words shuffled")
+    assert next(checks(first)).startswith("The text as written turns the answer round")
+
+
+def test_a_surrogate_may_be_an_axis():
+    axis = "corpora.a.surrogate"
+    rows = [{axis: unit, "surrogate": unit} for unit in (None, "words", "sentences")]
+    findings = found(*zip((UP, DOWN, NOISY), rows, strict=True), corpora=rows)
+    words, sentences, untried = checks(findings)
+    assert words.startswith("Shuffling the words turns") and "the sentences is not" in sentences
+    assert "segmentation" in untried and answer(findings).startswith("On a, forward")
+
+
+def test_what_was_tried_in_another_setting_does_not_count():
+    findings = found((UP, {}), (DOWN, AFTER | {"size": "small"}))
+    assert ["tried in this setting" in sentence for sentence in checks(findings)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "verdict, words", [("inconclusive", "no false alarm"), ("different", "Failed")]
+)
+def test_a_null_can_fail_but_gives_no_known_answer(verdict, words):
+    findings = found((UP, {}))
+    null = tables_with(null=[CELL | {"seeds": 3, "seeds_lost": 0, "verdict": verdict}])["null"]
+    said = trust(Findings(findings.tables | {"null": null}, findings.config))
+    assert said.startswith("No control") and words in said
 
 
 def test_cautions_about_a_text_reach_its_cells():
@@ -158,7 +197,11 @@ def test_a_failed_control_is_a_caution_on_every_gap(name, gaps, outcome):
     findings = found((UP, {}), (gaps, {"corpus": name}))
     (cell,), (control,) = findings.cells, findings.controls
     assert control["outcome"] == outcome
-    assert (tags(cell) == ["failed control"]) == (name in trust(findings)) == (outcome == "failed")
+    assert (
+        (tags(cell) == ["failed control"])
+        == (f"Failed: {name}" in trust(findings))
+        == (outcome == "failed")
+    )
 
 
 def test_the_methods_are_those_of_the_study():
@@ -171,11 +214,14 @@ def test_the_methods_are_those_of_the_study():
         "a (40 documents, with 2.00 MB for training and 0.25 MB held out",
         "b (a with its words shuffled",
         "and space-after (a space joins the word before it)",
-        "1 layer of width 8, 1,000 parameters",
+        "1 layer of width 8, rotary positions, 1,000 parameters",
         "99% t intervals",
-        "9.9 (commit abc) and PyTorch 2.0, on Z80.",
+        "9.9 (commit abc), from models trained with PyTorch 2.0 on Z80.",
     ):
         assert words in text
+    assert "diverged." not in text and "In 1 pair a run" in methods(
+        found(([*UP, None], {})), PROVENANCE
+    )
     assert "of width" not in methods(found((UP, {"sizes.tiny.width": 8})), PROVENANCE)
 
 

@@ -1,5 +1,6 @@
 """The software and hardware that a job ran on."""
 
+import os
 import platform
 import sys
 from importlib.metadata import version
@@ -19,6 +20,11 @@ def _processor() -> str:
     lines = listing.read_text().splitlines() if listing.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     return next(names, platform.processor())
+
+
+def usable_cores() -> int:
+    """macOS lets a process use them all."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def describe_environment() -> Record:

@@ -16,6 +16,11 @@ def keys_of(table: pl.DataFrame, without: Iterable[str] = ()) -> list[str]:
     return [key for key in cell_keys(table.columns) if key not in without]
 
 
+def identity_of(row: Record, keys: Iterable[str]) -> tuple[object, ...]:
+    """To look a cell up by."""
+    return tuple(row.get(key) for key in keys)
+
+
 def tokenizer_keys(table: pl.DataFrame) -> list[str]:
     """In tables of tokenizers `vocab_size` is a result, and `vocab_asked` the setting."""
     asked = ["vocab_asked"] if "vocab_asked" in table.columns else []

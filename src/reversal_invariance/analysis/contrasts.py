@@ -82,8 +82,8 @@ def _corpus_contrasts(corpora: pl.DataFrame) -> Callable[[str, str], tuple[str, 
     return relation
 
 
-def _compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, str, _Cell, _Cell]]:
-    """The name of what differs, its column, and the two cells."""
+def compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, str, _Cell, _Cell]]:
+    """For each row of the table: the name of what differs, its column, and the two cells."""
     gaps = paired_gaps(runs)
     cells = gaps.group_by(keys_of(gaps), maintain_order=True).agg("seed", "gap_pct").to_dicts()
     for cell in cells:
@@ -93,6 +93,8 @@ def _compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, 
     relation = _corpus_contrasts(corpora)
     for key in keys:
         for one, other in _pairs(cells, keys, key):
+            if one["gaps"].keys().isdisjoint(other["gaps"]):
+                continue
             if key == "corpus" and (found := relation(one[key], other[key])):
                 yield found[0], key, *((one, other) if found[1] else (other, one))
             elif key != "corpus":
@@ -104,10 +106,8 @@ def contrast_table(
 ) -> pl.DataFrame:
     """Judged as gaps are, with Holm's correction over all the contrasts of the study."""
     rows, differences = [], []
-    for setting, key, one, other in _compared(runs, corpora):
+    for setting, key, one, other in compared(runs, corpora):
         both = [(one["gaps"][s], other["gaps"][s]) for s in one["gaps"] if s in other["gaps"]]
-        if not both:
-            continue
         row = {name: other[name] if one[name] is None else one[name] for name in one}
         row |= {key: one[key], "setting": setting}
         row |= {"from": value_text(one[key]), "to": value_text(other[key])}

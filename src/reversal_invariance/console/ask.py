@@ -63,7 +63,8 @@ def _read(question: Question) -> Study:
     if done.returncode:
         size = text_bytes(study.config.corpora[0])
         advice = f"\n{_NEEDED}" if size is not None and size < _LEAST_BYTES else ""
-        sys.exit(f"{done.stderr.strip()}{advice}")
+        cause = re.search(r"^Error.*?(?=^That was in|\Z)", done.stderr, re.M | re.S)
+        sys.exit(f"{(cause[0] if cause else done.stderr).strip()}{advice}")
     return study
 
 
@@ -96,9 +97,15 @@ def _earlier_seeds(file: Path, question: Question) -> int:
         if text == Question(question.corpus, count, *checks).text():
             return count
     raise StudyError(
-        f"{file} exists, and was edited or is for other options. Run it as it is with "
-        f"`reversal-invariance --cores all --configfile {file}`, or choose another --name."
+        f"{file} exists, and is for another text or other options, or was edited. Choose another "
+        f"--name. To run that file itself: reversal-invariance --cores all --configfile {file}"
     )
+
+
+def _trained_seeds(study: Study) -> int:
+    """Their gaps may have been seen, even if the config is gone."""
+    receipts = (Path(study.store.receipt(study.cells[0].run, seed)) for seed in itertools.count())
+    return sum(1 for _ in itertools.takewhile(Path.exists, receipts))
 
 
 def _seeds_within(seconds: float, question: Question, machine: Machine) -> int:
@@ -118,18 +125,22 @@ def ask(options: argparse.Namespace) -> None:
     _study(question)
     file = Path(f"{question.study}.yaml")
     earlier = _earlier_seeds(file, question)
-    _tell(f"Reading {question.corpus['name']}.")
+    _tell(f"Reading {(name := question.corpus['name'])}.")
     study = _read(question)
     print(*describe_corpora(study), "", sep="\n")
     question = _with_checks(question, study)
+    earlier = earlier or _trained_seeds(study)
     machine = Machine(_study(question), options.cores)
-    seeds = earlier
+    seeds = max(earlier, MIN_SEEDS)
     if options.minutes or not earlier:
         left = 60 * (options.minutes or _MINUTES) - (time.monotonic() - started)
         seeds = max(earlier, _seeds_within(left, question, machine))
     question = question._replace(seeds=seeds)
     write_text(file, question.text())
-    study = _study(question)
+    read, study = study, _study(question)
+    if study.base.corpus(name).key != read.base.corpus(name).key:
+        file.unlink()
+        raise StudyError(f"{file} would be read as text. Run this from outside the text's folder.")
     _tell(
         f"The study has {seeds} pairs of models in each of {len(study.cells)} setting(s). It will "
         f"take about {duration(machine.seconds_for(study))} more on {machine.cores} core(s). "

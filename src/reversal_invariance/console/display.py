@@ -46,9 +46,9 @@ class Display:
         now = time.monotonic()
         elapsed = now - self._started
         is_due = now - self._shown >= max(_SECONDS_BETWEEN_LINES, _SHARE_OF_ELAPSED * elapsed)
+        begun = sum(self._weights.get(job, 0) * self._share_of(job) for job in self.running.copy())
         if self._bar.disable and not is_due:
             return
-        begun = sum(self._weights.get(job, 0) * self._share_of(job) for job in self.running.copy())
         self._bar.n = share = min(1, (self._done + begun) / self._total)
         text, self._shown = status(share, self._finished, len(self._weights), elapsed), now
         if self._bar.disable:

@@ -1,30 +1,36 @@
 """What a user should see of a job's log."""
 
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
-_TAIL_BYTES = 20_000
 _TRACEBACK = "Traceback (most recent call last):"
 
 
-def tail_of(log: Path, size: int = _TAIL_BYTES) -> str:
-    """Empty if the job has not begun it."""
-    with suppress(OSError), log.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-        return file.read().decode(errors="replace")
-    return ""
+class Log:
+    """Follows the log of a running job. Each line is read once."""
 
+    def __init__(self, path: Path) -> None:
+        self.path, self.share_done, self._read = path, 0.0, 0
 
-def share_done(log: str) -> float:
-    """By the last of the lines that training prints."""
-    shares = re.findall(r": (\d+)% done, ", log)
-    return int(shares[-1]) / 100 if shares else 0
+    def _from(self, start: int) -> bytes:
+        """Empty if the job has not begun it."""
+        with suppress(OSError), self.path.open("rb") as file:
+            file.seek(start)
+            return file.read()
+        return b""
 
+    def whole(self) -> str:
+        return self._from(0).decode(errors="replace")
 
-def cautions_in(log: str) -> list[str]:
-    return re.findall(r"^Caution: .*", log, re.M)
+    def new_cautions(self) -> list[str]:
+        """This also takes up the progress that training has printed."""
+        lines, end, _ = self._from(self._read).rpartition(b"\n")
+        self._read += len(lines + end)
+        text = lines.decode(errors="replace")
+        if shares := re.findall(r": (\d+)% done, ", text):
+            self.share_done = int(shares[-1]) / 100
+        return re.findall(r"^Caution: .*", text, re.M)
 
 
 def cause_in(log: str) -> str | None:

@@ -67,8 +67,7 @@ def _check_configs(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
     parser.add_argument("--cores", "-c", nargs="?")
-    parser.add_argument("--dry-run", "-n", action="store_true")
-    known, rest = parser.parse_known_args(arguments)
+    known, rest = parser.parse_known_args([a for a in arguments if a not in ("-n", "--dry-run")])
     # Another option or a profile may change the config, or the folder that its paths start from.
     has_profile = "SNAKEMAKE_PROFILE" in os.environ or (
         Path("profiles/default").exists() and Path.cwd() != _ROOT

@@ -34,7 +34,10 @@ def _folders(top: Path) -> Iterator[Path]:
 
 
 def _visible(folder: Path) -> Iterator[Path]:
-    return (entry for entry in folder.iterdir() if not _is_hidden(entry.name))
+    """Without the results of a study, which may lie in the folder that it reads."""
+    entries = (entry for entry in folder.iterdir() if not _is_hidden(entry.name))
+    is_results = folder.name == "results"
+    return (entry for entry in entries if not (is_results and (entry / "store/corpora").is_dir()))
 
 
 def _globbed(pattern: Path) -> Iterator[Path]:

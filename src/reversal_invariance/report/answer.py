@@ -7,21 +7,28 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
-from reversal_invariance.report.controls import FAILED, PASSED
+from reversal_invariance.report.controls import FAILED, NO_ALARM, PASSED, UNDECIDED
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.wording import DIFFERENCES, MEANINGS, counted, joined, level
 from reversal_invariance.storage import Record
 
-_SIGN_MAY_CHANGE = "No other segmentation was tried. Where a space goes can change a gap's sign."
-_ORDER_MAY_NOT_MATTER = "Shuffled words were not tried, so the gap may owe nothing to word order."
+_UNTRIED = {
+    "segmentation": "No other segmentation was tried in this setting. It can change a gap's sign.",
+    "words": "Shuffled words were not tried in this setting. A gap need not be about order.",
+}
+
+
+def _text(cell: Record) -> str:
+    """Shuffled text must never pass for the text itself."""
+    shuffled = f" with its {cell['surrogate']} shuffled" if cell["surrogate"] else ""
+    return f"{cell['text']}{shuffled}"
 
 
 def question(findings: Findings) -> str:
     if not findings.cells:
         return "Do the paper's hypotheses hold?"
-    originals = findings.tables["corpora"].drop_nulls("surrogate_of")["corpus"].to_list()
-    names = list(dict.fromkeys(c["corpus"] for c in findings.cells if c["corpus"] not in originals))
-    return f"Is {names[0] if len(names) == 1 else 'text'} harder to learn backwards?"
+    is_one = len({cell["text"] for cell in findings.cells}) == 1
+    return f"Is {_text(findings.cells[0]) if is_one else 'text'} harder to learn backwards?"
 
 
 def _statement(cell: Record, findings: Findings) -> str:
@@ -66,59 +73,64 @@ def answer(findings: Findings) -> str:
         return f"The verdicts are {joined(f'“{v}” for {c}' for c, v in claims if v != 'not run')}."
     first, *others = findings.cells
     place = f"{first['label']}, ".removeprefix(f"{first['corpus']}, ").removesuffix(", ")
-    setting = f", in the first setting ({place})" if place else ""
-    return (
-        f"On {first['corpus']}{setting}, {_statement(first, findings)}{_elsewhere(first, others)}."
-    )
+    setting = f", in the first setting ({place})" if place not in ("", "not set") else ""
+    return f"On {_text(first)}{setting}, {_statement(first, findings)}{_elsewhere(first, others)}."
 
 
 def _effect(first: Record, other: Record, contrast: Record) -> str:
     verdicts = {first["verdict"], other["verdict"]}
+    is_kept = len(verdicts) == 1 and first["verdict"] != "inconclusive"
     if verdicts == set(DIRECTION_VERDICTS):
         return "turns the answer round"
     if contrast["verdict"] in DIFFERENCES:
-        kept = len(verdicts) == 1 and first["verdict"] != "inconclusive"
-        return "changes the gap, but not the answer" if kept else "changes the gap"
+        return "changes the gap, but not the answer" if is_kept else "changes the gap"
     if contrast["verdict"] == "equivalent":
-        return "leaves the gap as it is"
-    if len(verdicts) == 1 and first["verdict"] != "inconclusive":
-        return "gives the same answer"
-    return "is not shown to change the gap"
+        return f"changes the gap by less than {contrast['margin_pct']:g} points"
+    return "gives the same answer" if is_kept else "is not shown to change the gap"
+
+
+def _changes(findings: Findings) -> Iterator[tuple[str, str, Record, Record]]:
+    """From the first cell: what is changed, that in words, the other cell and the contrast."""
+    first = findings.cells[0]
+    for contrast in findings.contrasts:
+        others = [cell for cell in contrast["cells"] if cell is not first]
+        if len(others) != 1:
+            continue
+        (other,), setting = others, contrast["setting"].rpartition(".")[2]
+        if setting == "segmentation" and (name := other["segmentation"]):
+            words = f"The segmentation {name}, in which {MEANINGS['segmentation'][name]},"
+            yield setting, words, other, contrast
+        elif setting == "surrogate":
+            unit = other["surrogate"]
+            yield unit, f"Shuffling the {unit}" if unit else "The text as written", other, contrast
 
 
 def checks(findings: Findings) -> Iterator[str]:
     """What another segmentation, and a surrogate, do to the answer."""
     if not findings.cells:
         return
-    first, corpora = findings.cells[0], findings.tables["corpora"]
-    units = dict(corpora["corpus", "surrogate"].rows())
-    for contrast in findings.contrasts:
-        if contrast["setting"] not in ("segmentation", "surrogate"):
-            continue
-        other = findings.cell_of(contrast, "to")
-        if other and findings.cell_of(contrast, "from") is first:
-            if contrast["setting"] == "surrogate":
-                change = f"Shuffling the {units[other['corpus']]}"
-            else:
-                meaning = MEANINGS["segmentation"][other["segmentation"]]
-                change = f"The segmentation {other['segmentation']}, in which {meaning},"
-            found = f"The gap is then {other['shown'] or 'not known'}: {other['verdict']}."
-            yield f"{change} {_effect(first, other, contrast)}. {found}"
-    if first["segmentation"] and len({cell["segmentation"] for cell in findings.cells}) == 1:
-        yield _SIGN_MAY_CHANGE
-    if first["segmentation"] and "words" not in units.values():
-        yield _ORDER_MAY_NOT_MATTER
+    first, changes = findings.cells[0], list(_changes(findings))
+    counts = Counter(words for _, words, *_ in changes)
+    for _, words, other, contrast in changes:
+        where = f" ({other['label']})" if counts[words] > 1 else ""
+        found = f"The gap is then {other['shown'] or 'not known'}: {other['verdict']}."
+        yield f"{words} {_effect(first, other, contrast)}{where}. {found}"
+    tried = {first["surrogate"], *(kind for kind, *_ in changes)}
+    if not first["synthetic"]:
+        yield from (text for kind, text in _UNTRIED.items() if kind not in tried)
 
 
 def trust(findings: Findings) -> str:
     """On the controls."""
-    if not findings.controls:
-        return "No control with a known answer was run."
     counts = Counter(row["outcome"] for row in findings.controls)
-    failed = joined(row["label"] for row in findings.controls if row["outcome"] == FAILED)
-    others = len(findings.controls) - counts[PASSED] - counts[FAILED]
-    return (
-        f"{counts[PASSED]} of {counted(len(findings.controls), 'control')} gave the known answer."
-        + (f" Failed: {failed}." if failed else "")
-        + (f" Undecided: {others}." if others else "")
-    )
+    known = sum(row["table"] == "gaps" for row in findings.controls)
+    sentences = [f"{counts[PASSED]} of {counted(known, 'control')} gave the known answer."]
+    if not known:
+        sentences = ["No control with a known answer was run."]
+    if counts[NO_ALARM]:
+        cells = counted(counts[NO_ALARM], "cell")
+        sentences.append(f"Forward against forward raised no false alarm in {cells}.")
+    for outcome in (FAILED, UNDECIDED):
+        if names := joined(row["label"] for row in findings.controls if row["outcome"] == outcome):
+            sentences.append(f"{outcome.capitalize()}: {names}.")
+    return " ".join(sentences)

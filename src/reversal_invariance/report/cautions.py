@@ -1,10 +1,11 @@
 """What a reader should know of each cell before trusting its gap."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import join_cells, keys_of, tokenizer_keys
+from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of, tokenizer_keys
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
 from reversal_invariance.storage import Record
@@ -12,6 +13,7 @@ from reversal_invariance.storage import Record
 _MANY_EPOCHS = 4
 _FEW_TOKENS_PER_PARAMETER = 10
 _UNEQUAL = 1.1
+_LARGER, _FEWER = "larger model", "fewer tokens"
 
 
 def _of_training(cell: Record) -> Iterator[Caution]:
@@ -22,7 +24,7 @@ def _of_training(cell: Record) -> Iterator[Caution]:
     if (ratio := cell["tokens_seen"] / cell["parameters"]) < _FEW_TOKENS_PER_PARAMETER:
         yield Caution(
             "barely trained",
-            f"The models read only {ratio:.1f} tokens for each parameter. A gap can change with "
+            f"The models read only {ratio:.2g} tokens for each parameter. A gap can change with "
             "more training, even in sign.",
         )
     if cell["epochs"] > _MANY_EPOCHS:
@@ -33,40 +35,72 @@ def _of_training(cell: Record) -> Iterator[Caution]:
         )
     if (ratio := cell["parameters"] / cell["fewest_parameters"]) > _UNEQUAL:
         yield Caution(
-            "larger model",
+            _LARGER,
             f"Its models have {ratio:.1f} times the parameters of the smallest that are also "
             f"called {cell['size']}.",
         )
     if (ratio := cell["tokens_seen"] / cell["most_tokens"]) < 1 / _UNEQUAL:
         yield Caution(
-            "fewer tokens",
+            _FEWER,
             f"Its models read {ratio:.0%} of the tokens that another cell's did in as many steps.",
         )
 
 
-def _of_text(cell: Record, tables: Tables) -> Iterator[Caution]:
-    """A surrogate has its original's tokenizers, and often its cautions."""
-    corpora, tokenizers = tables["corpora"], tables["tokenizers"]
-    asked = cell | {"vocab_asked": cell["vocab_size"]}
-    for row in corpora.filter(corpus=cell["corpus"]).to_dicts():
-        if all(row[key] == cell.get(key) for key in keys_of(corpora)):
-            yield from cautions(row)
-            asked["corpus"] = row["surrogate_of"] or row["corpus"]
-    grown = tokenizers.filter(pl.col("vocab_size") > pl.col("vocab_asked"), corpus=asked["corpus"])
-    for row in grown.to_dicts():
-        if all(row[key] == asked.get(key) for key in tokenizer_keys(tokenizers)):
-            yield grown_vocabulary(row["corpus"], row["vocab_asked"], row["vocab_size"])
+def between(one: Record, other: Record, setting: str) -> Iterator[Caution]:
+    """What sets two cells apart, besides the setting of their contrast."""
+    changes_model = setting.partition(".")[0] in ("size", "sizes")
+    changes_budget = setting == "steps" or setting.startswith("training.batch_")
+    for column, is_meant, tag, noun in (
+        ("parameters", changes_model, "unequal models", "parameters"),
+        ("tokens_seen", changes_budget, "unequal tokens", "training tokens"),
+    ):
+        low, high = sorted((one[column] or 0, other[column] or 0))
+        if not is_meant and low and high / low > _UNEQUAL:
+            text = f"The cells also differ in {noun}: {one[column]:,} against {other[column]:,}."
+            yield Caution(tag, text)
+    apart = {c.tag for c in one["cautions"]} ^ {c.tag for c in other["cautions"]}
+    for cell in (one, other):
+        for tag, text in cell["cautions"]:
+            if tag in apart - {_LARGER, _FEWER}:
+                yield Caution(f"{tag} in one cell", f"{cell['label']}: {text}")
+
+
+class _Texts:
+    """Finds a cell's rows in the tables of corpora and of tokenizers."""
+
+    def __init__(self, tables: Tables) -> None:
+        corpora, tokenizers = tables["corpora"], tables["tokenizers"]
+        self._corpus_keys = keys_of(corpora, without=["reversal"])
+        self._corpora: dict[object, dict[str, Record]] = defaultdict(dict)
+        for row in corpora.to_dicts():
+            self._corpora[identity_of(row, self._corpus_keys)][row["reversal"]] = row
+        self._keys = tokenizer_keys(tokenizers)
+        self._sizes = {identity_of(r, self._keys): r["vocab_size"] for r in tokenizers.to_dicts()}
+
+    def about(self, cell: Record) -> Record:
+        """A surrogate has its original's tokenizers. A foreign one's reversal may have no row."""
+        rows = self._corpora[identity_of(cell, self._corpus_keys)]
+        row = rows.get(cell["reversal"]) or next(iter(rows.values()), {})
+        found = list(cautions(row)) if row else []
+        name, asked = row.get("surrogate_of") or cell["corpus"], cell["vocab_size"]
+        key = identity_of(cell | {"corpus": name, "vocab_asked": asked}, self._keys)
+        size = asked and self._sizes.get(key, asked)
+        if size and size > asked:
+            found.append(grown_vocabulary(name, asked, size))
+        kind = {column: row.get(column) for column in ("surrogate", "synthetic")}
+        return kind | {"text": name, "vocabulary": size, "cautions": found}
 
 
 def with_cautions(gaps: pl.DataFrame, tables: Tables, shared: list[Caution]) -> list[Record]:
-    """The rows of `gaps`, each with its `cautions`. Those that are `shared` concern them all."""
-    runs = tables["runs"]
+    """The rows of `gaps`, each with its `cautions`. Those that are `shared` concern them all.
+
+    Each also gets the size of its models, and its `text`, `surrogate` and true `vocabulary`.
+    """
+    runs, texts = tables["runs"], _Texts(tables)
     sizes = runs.group_by(keys_of(runs)).agg(pl.max("parameters", "tokens_seen", "epochs"))
     cells = join_cells(gaps, sizes, how="left").with_columns(
         fewest_parameters=pl.min("parameters").over("size"),
         most_tokens=pl.max("tokens_seen").over("steps"),
     )
-    return [
-        cell | {"cautions": [*shared, *_of_training(cell), *_of_text(cell, tables)]}
-        for cell in cells.to_dicts()
-    ]
+    rows = [cell | texts.about(cell) for cell in cells.to_dicts()]
+    return [row | {"cautions": [*shared, *_of_training(row), *row["cautions"]]} for row in rows]

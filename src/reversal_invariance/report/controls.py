@@ -10,6 +10,8 @@ from reversal_invariance.storage import Record
 from reversal_invariance.synthetic.register import KINDS
 
 PASSED, FAILED, UNDECIDED = "passed", "failed", "undecided"
+# All that a null can show. With few seeds it is little.
+NO_ALARM = "no false alarm"
 _NO_DIFFERENCE = "no difference"
 
 
@@ -33,7 +35,7 @@ def _outcome(row: Record, expected: str) -> str:
         return PASSED
     if expected in DIFFERENCES or row["verdict"] in DIFFERENCES:
         return FAILED
-    return PASSED if expected == _NO_DIFFERENCE else UNDECIDED
+    return NO_ALARM if expected == _NO_DIFFERENCE else UNDECIDED
 
 
 def controls(tables: Tables, config: Record) -> Iterator[Record]:

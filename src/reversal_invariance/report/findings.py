@@ -4,17 +4,15 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import contrast_labels, keys_of, labels_of, value_text
+from reversal_invariance.analysis.cells import contrast_labels, identity_of, keys_of, labels_of
+from reversal_invariance.analysis.contrasts import compared
 from reversal_invariance.analysis.tables import Tables, main_rows
 from reversal_invariance.corpus.cautions import Caution
-from reversal_invariance.report.cautions import with_cautions
+from reversal_invariance.report.cautions import between, with_cautions
 from reversal_invariance.report.controls import FAILED, controls
 from reversal_invariance.report.wording import joined, seeming_conflict, with_interval
 from reversal_invariance.storage import Record
-
-
-def varied_column(contrast: Record) -> str:
-    return "corpus" if contrast["setting"] == "surrogate" else str(contrast["setting"])
+from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 
 class Findings:
@@ -30,39 +28,24 @@ class Findings:
         doubt = Caution("failed control", f"A control did not give its known answer: {failed}.")
         names = [source["name"] for source in config["controls"]["corpora"]]
         gaps = tables["gaps"].filter(~pl.col("corpus").is_in(names))
-        self._keys = keys_of(gaps)
         rows = with_cautions(gaps.with_columns(labels_of(gaps)), tables, [doubt] if failed else [])
         self.cells = [self._shown(row, "gap_pct", "gaps") for row in rows]
-        contrasts = tables["contrasts"].with_columns(contrast_labels(tables["contrasts"]))
-        self.contrasts = [
-            self._shown(r, "difference_pct", "contrasts") for r in contrasts.to_dicts()
-        ]
+        self.contrasts = list(self._contrasts(keys_of(gaps)))
+
+    def _contrasts(self, keys: list[str]) -> Iterator[Record]:
+        """Each with its two `cells`, or with none if they are controls."""
+        table, cells = self.tables["contrasts"], {identity_of(c, keys): c for c in self.cells}
+        rows = table.with_columns(contrast_labels(table)).to_dicts()
+        pairs = compared(self.tables["runs"], self.tables["corpora"])
+        for row, (setting, _, *ends) in zip(rows, pairs, strict=True):
+            both = [cells[key] for end in ends if (key := identity_of(end, keys)) in cells]
+            cautions = list(between(both[0], both[1], setting)) if len(both) == 2 else []
+            shown = self._shown(row, "difference_pct", "contrasts")
+            yield shown | {"cells": both if len(both) == 2 else [], "cautions": cautions}
 
     def _shown(self, row: Record, column: str, table: str) -> Record:
         conflict = seeming_conflict(row, self.margin, len(self.tables[table]))
         return row | {"value": row[column], "shown": with_interval(row, column), "why": conflict}
-
-    def cell_of(self, contrast: Record, end: str) -> Record | None:
-        """The cell that a contrast goes `from` or `to`."""
-        varied = varied_column(contrast)
-        cells = [cell for cell in self.cells if value_text(cell[varied]) == contrast[end]]
-        others = [key for key in self._keys if key != varied]
-        # A setting that follows from the varied one can differ, so the nearest cell is the one.
-        return max(cells, key=lambda c: sum(c[k] == contrast.get(k) for k in others), default=None)
-
-    def with_cautions(self, contrast: Record) -> Record:
-        """Those of either cell are beside its gap. These are what sets the two apart."""
-        one, other = (self.cell_of(contrast, end) for end in ("from", "to"))
-        if not one or not other:
-            return contrast | {"cautions": []}
-        apart = {c.tag for c in one["cautions"]} ^ {c.tag for c in other["cautions"]}
-        found = [
-            Caution(f"{caution.tag} in one cell", f"{cell['label']}: {caution.text}")
-            for cell in (one, other)
-            for caution in cell["cautions"]
-            if caution.tag in apart
-        ]
-        return contrast | {"cautions": found}
 
     def ranges(self) -> Iterator[list[str]]:
         """For each cell: the shortest span that shows its gap, the gap there, and in a window."""
@@ -70,7 +53,8 @@ class Findings:
         for cell in spans.with_columns(labels_of(spans)).partition_by(keys_of(spans)):
             whole = cell.sort("length").row(-1, named=True)
             first = next(iter(cell.filter("first_shown").to_dicts()), None)
-            found = ["not shown" if len(cell) > 1 else "only whole windows can be compared", ""]
+            is_mirrored = whole["pairing"] in STABLE_PAIRINGS
+            found = ["not shown" if is_mirrored else "only whole windows can be compared", ""]
             if first:
                 length = f"{first['length']} ({first['bytes']:.1f} bytes)"
                 found = [length, with_interval(first, "gap_pct")]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.analysis.cells import value_text
+from reversal_invariance.analysis.gaps import MIN_SEEDS
 from reversal_invariance.analysis.tables import under_nll
 from reversal_invariance.columns import is_axis
 from reversal_invariance.objectives.register import NLL
@@ -31,11 +32,18 @@ def _explained(cells: pl.DataFrame, column: str) -> str:
 def _corpus(rows: pl.DataFrame) -> str:
     """From its rows of corpora.csv, of which an axis can make several."""
     name, original = rows["corpus"][0], rows["surrogate_of"][0]
-    if original:
-        return f"{name} ({original} with its {rows['surrogate'][0]} shuffled in each document)"
+    units = " or ".join(map(str, _values(rows, "surrogate")))
+    shuffled = f"with its {units} shuffled in each document"
+    if original and not rows["surrogate"].has_nulls():
+        return f"{name} ({original} {shuffled})"
     train, test = (_span(rows[f"{split}_bytes"] / 1e6, ",.2f") for split in ("train", "test"))
-    documents = f"{_span(rows['documents'])} documents"
-    return f"{name} ({documents}, with {train} MB for training and {test} MB held out for testing)"
+    parts = [f"{_span(rows['documents'])} documents", f"with {train} MB for training"]
+    parts[-1] += f" and {test} MB held out for testing"
+    if units:
+        parts.append(
+            f"both as written and {shuffled}" if rows["surrogate"].has_nulls() else shuffled
+        )
+    return f"{name} ({', '.join(parts)})"
 
 
 def _size(runs: pl.DataFrame, config: Record) -> str:
@@ -44,6 +52,10 @@ def _size(runs: pl.DataFrame, config: Record) -> str:
     is_swept = any(f"{column}.".startswith(f"sizes.{name}.") for column in runs.columns)
     if size.get("layers") and size.get("width") and not is_swept:
         parts.append(f"{counted(size['layers'], 'layer')} of width {size['width']}")
+    if positions := joined(_values(runs, "positions")):
+        parts.append(f"{positions} positions")
+    if (scale := size.get("learning_rate_scale", 1)) != 1 and not is_swept:
+        parts.append(f"learning rates multiplied by {scale:g}")
     parts += [f"{_span(runs['parameters'])} parameters", f"training recipe {recipes}"]
     return f"{name} ({', '.join(parts)})"
 
@@ -61,27 +73,35 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
         "vocabulary, and read the same windows of text in the same order, one forwards and one "
         f"reversed by {units}."
     )
-    if vocabularies := _values(runs, "vocab_size"):
-        used = tables["tokenizers"].filter(pl.col("vocab_asked").is_in(vocabularies))
-        sizes = used.join(runs, ["corpus", "pairing"], "semi")["vocab_size"]
-        size = f", with {_span(sizes)} tokens" if len(sizes) else ""
-        yield f"Tokenizers were learned from the training text by byte-pair encoding{size}."
-    if foreign := config["tokenizer"].get("pretrained") or config["tokenizer"].get("path"):
-        yield f"The tokenizer was taken from {foreign}."
+    if sizes := [cell["vocabulary"] for cell in findings.cells if cell["vocabulary"]]:
+        yield (
+            "Tokenizers were learned from the training text by byte-pair encoding, with "
+            f"{_span(pl.Series(sizes))} tokens."
+        )
+    for key in ("pretrained", "path"):
+        if config["tokenizer"].get(key) and f"tokenizer.{key}" not in runs.columns:
+            yield f"The tokenizer was taken from {config['tokenizer'][key]}."
     if segmentations := _explained(runs, "segmentation"):
         yield f"We used the segmentation {segmentations}."
         yield f"Tokenizers were paired as {_explained(runs, 'pairing')}."
-    positions = joined(_values(runs, "positions"))
     yield (
         f"The models were {joined(_size(each, config) for each in runs.partition_by('size'))}"
-        f"{f', with {positions} positions' if positions else ''}, at a context of "
+        ", at a context of "
         f"{joined(_values(runs, 'context'))} tokens. Each was trained for "
         f"{joined(f'{steps:,}' for steps in _values(runs, 'steps'))} steps, on "
         f"{_span(runs['tokens_seen'])} tokens, or {_span(runs['epochs'], '.2g')} epochs."
     )
     if len(under_nll(runs)) < len(runs):
-        objectives = joined(runs["objective"].fill_null(NLL))
+        used = runs["objective", "weight"].rows()
+        objectives = joined(kind if kind == NLL else f"{kind} at weight {w:g}" for kind, w in used)
         yield f"The training objective was {objectives}."
+    training = config["training"]
+    batch = "batch_tokens" if training.get("batch_tokens") else "batch_size"
+    if not any(column.startswith("training.batch_") for column in runs.columns):
+        unit = "windows" if batch == "batch_size" else "tokens"
+        yield f"A batch held {training[batch]:,} {unit}."
+    if training["learning_rate_scale"] != 1 and "training.learning_rate_scale" not in runs.columns:
+        yield f"All learning rates were multiplied by {training['learning_rate_scale']:g}."
     for axis in filter(is_axis, runs.columns):
         yield f"The setting {axis} took the values {joined(map(value_text, runs[axis]))}."
 
@@ -92,12 +112,15 @@ def _analysis(findings: Findings) -> Iterator[str]:
         f"The loss is in bits per byte, on the same held-out windows in both directions, of which "
         f"we took at most {windows:,}. The gap is 100 × (reversed loss / forward loss − 1). With "
         f"the seed as the unit of replication, we give {level(findings.alpha)} t intervals, which "
-        "cover the randomness of training and not the choice of test text. Each gap had a "
-        "two-sided t test against zero, and two one-sided tests of equivalence within "
+        "cover the randomness of training and not the choice of test text. Each gap with "
+        f"{MIN_SEEDS} or more seeds and no diverged run had a two-sided t test against zero, and "
+        "two one-sided tests of equivalence within "
         f"±{findings.margin:g}%, at α = {findings.alpha:g}. Each kind of test was corrected by "
         f"Holm's method over all {counted(len(findings.tables['gaps']), 'setting')}, any controls "
         "included."
     )
+    if lost := sum(cell["seeds_lost"] for cell in findings.cells):
+        yield f"In {counted(lost, 'pair')} a run diverged. Means are over the other pairs."
     if findings.contrasts:
         yield (
             "Differences between settings were paired by seed and judged alike, with a correction "
@@ -111,7 +134,8 @@ def _software(provenance: Record) -> str:
     torch = joined(job["packages"]["torch"] for job in jobs)
     machines = joined(job["gpu"] or job["processor"] or "a CPU" for job in jobs)
     return (
-        f"We used reversal-invariance {code['version']}{commit} and PyTorch {torch}, on {machines}."
+        f"Results were computed with reversal-invariance {code['version']}{commit}, from models "
+        f"trained with PyTorch {torch} on {machines}."
     )
 
 

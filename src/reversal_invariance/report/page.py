@@ -80,7 +80,7 @@ def report_page(
         leading=findings.cells[:_LEADING_CELLS],
         cells=findings.cells[:_MOST_CELLS],
         checks=list(checks(findings)),
-        contrasts=[findings.with_cautions(row) for row in decided_first[:_MOST_CONTRASTS]],
+        contrasts=decided_first[:_MOST_CONTRASTS],
         ranges=list(findings.ranges())[:_MOST_CELLS],
         axis_figures=[name for name in figures_of(["axes", "budgets"]) if name in figures],
         trust=trust(findings),

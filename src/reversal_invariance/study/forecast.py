@@ -5,12 +5,14 @@ import multiprocessing
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from statistics import fmean
 
 from scipy import stats
 
 from reversal_invariance.cards import visible_cards
+from reversal_invariance.environment import usable_cores
+from reversal_invariance.errors import StudyError
 from reversal_invariance.model.cost import Counts
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.study.design import Study
@@ -51,11 +53,16 @@ class Machine:
     """Times a study's kinds of step on several cores at once, since they slow each other."""
 
     def __init__(self, study: Study, cores: int) -> None:
-        self.cores = min(cores, os.cpu_count() or 1)
+        self.cores = min(cores, usable_cores())
         steps, count = _worth_timing(study), min(self.cores, _MOST_PROCESSES)
         os.environ.update(ALLOCATOR)
         with ProcessPoolExecutor(count, multiprocessing.get_context("spawn")) as pool:
-            each = list(pool.map(_slowness, [steps] * count))
+            try:
+                each = list(pool.map(_slowness, [steps] * count))
+            except BrokenExecutor:
+                raise StudyError(
+                    "Timing was killed, perhaps for memory. Give fewer --cores."
+                ) from None
         self._slowness = dict(zip(steps, map(fmean, zip(*each, strict=True)), strict=True))
 
     def _seconds(self, effort: Effort) -> float:
@@ -100,7 +107,11 @@ def forecast(study: Study, cores: int) -> Iterator[str]:
     if device == "gpu":
         yield "Time is not estimated for a GPU. Divide the FLOPs by the rate that it reaches."
     else:
-        machine = Machine(study, cores)
+        try:
+            machine = Machine(study, cores)
+        except StudyError as error:
+            yield str(error)
+            return
         yield (
             f"Time: about {duration(machine.seconds_for(study))} on {machine.cores} core(s) of "
             "this machine, for what is not stored yet."
