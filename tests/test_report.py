@@ -79,7 +79,8 @@ def test_the_answer_is_the_first_cells_and_hides_no_disagreement():
     )
     assert "the same in 1 of 2 other" in answer(found((UP, {}), (UP, other), (NOISY, third)))
     assert "“reversed easier” in 2 of 2" in answer(found((UP, {}), (DOWN, other), (DOWN, third)))
-    assert "no other setting has a verdict" in answer(found((UP, {}), (NOISY, other)))
+    for gaps in (UP, NOISY):
+        assert "no other setting has a verdict" in answer(found((gaps, {}), (NOISY, other)))
 
 
 @pytest.mark.parametrize("change, start", [(AFTER, "The segmentation"), (SHUFFLED, "Shuffling")])

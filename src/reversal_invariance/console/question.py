@@ -59,5 +59,8 @@ class Question(NamedTuple):
 
 
 def _listed(entries: list[Record]) -> str:
-    """In ASCII, since YAML's other kinds of line break would not survive the indent."""
-    return textwrap.indent(yaml.safe_dump(entries, sort_keys=False).rstrip("\n"), "  ")
+    """YAML's other kinds of line break would not survive the indent, unless they are escaped."""
+    text = yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
+    if not text.replace("\n", "").isprintable():
+        text = yaml.safe_dump(entries, sort_keys=False)
+    return textwrap.indent(text.rstrip("\n"), "  ")

@@ -62,7 +62,7 @@ def _elsewhere(first: Record, others: list[Record]) -> str:
         return f", but in another setting ({odd[0]['label']}) the verdict is “{odd[0]['verdict']}”"
     if found := [f"“{v}” in {counts[v]}" for v in differing if counts[v]]:
         return f", but the verdict is {joined(found)} {of_others}"
-    if same := counts[first["verdict"]]:
+    if first["verdict"] != "inconclusive" and (same := counts[first["verdict"]]):
         return f", and the verdict is the same in {same} {of_others}"
     return ", and no other setting has a verdict"
 
