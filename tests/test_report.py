@@ -136,6 +136,14 @@ def test_a_caution_stands_beside_its_own_cell_and_its_contrast(gaps, changes, ta
     assert tag in closing_lines(findings, "r")
 
 
+@pytest.mark.parametrize("low, expected", [(-0.1, ["this test text only"]), (0.1, [])])
+def test_a_verdict_that_other_test_text_might_not_give_is_marked(low, expected):
+    findings = found((UP, {}))
+    rows = [CELL | {"first": 1, "last": last, "ci_low": low, "ci_high": 2} for last in (1, 64)]
+    tables = findings.tables | {"window_gaps": tables_with(window_gaps=rows)["window_gaps"]}
+    assert list(map(tags, Findings(tables, findings.config).cells)) == [expected]
+
+
 def test_a_contrast_of_two_cells_with_one_caution_is_still_unequal():
     cells = [(UP, {"vocab_size": size, "parameters": size}) for size in (512, 1024, 2048)]
     assert [tags(row) for row in found(*cells).contrasts] == [["unequal models"]] * 3

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of, tokenizer_keys
+from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
 from reversal_invariance.storage import Record
@@ -19,6 +20,13 @@ _LARGER, _FEWER = "larger model", "fewer tokens"
 def _of_training(cell: Record) -> Iterator[Caution]:
     if cell["seeds_lost"]:
         yield Caution("diverged", "A run diverged. `status` in runs.csv says which.")
+    low, high = cell["text_low"], cell["text_high"]
+    if cell["verdict"] in DIRECTION_VERDICTS and low is not None and low < 0 < high:
+        yield Caution(
+            "this test text only",
+            f"An interval that also covers the choice of test text is {low:+.2f} to {high:+.2f}, "
+            "so other text might not show this gap. Raise `evaluation.test_windows`.",
+        )
     if not cell["parameters"]:
         return
     if (ratio := cell["tokens_seen"] / cell["parameters"]) < _FEW_TOKENS_PER_PARAMETER:
@@ -98,7 +106,9 @@ def with_cautions(gaps: pl.DataFrame, tables: Tables, shared: list[Caution]) -> 
     """
     runs, texts = tables["runs"], _Texts(tables)
     sizes = runs.group_by(keys_of(runs)).agg(pl.max("parameters", "tokens_seen", "epochs"))
-    cells = join_cells(gaps, sizes, how="left").with_columns(
+    whole = tables["window_gaps"].filter(pl.col("last") == pl.col("context"), first=1)
+    wider = whole.select(*keys_of(whole), text_low="ci_low", text_high="ci_high")
+    cells = join_cells(join_cells(gaps, sizes, how="left"), wider, how="left").with_columns(
         fewest_parameters=pl.min("parameters").over("size"),
         most_tokens=pl.max("tokens_seen").over("steps"),
     )
