@@ -24,6 +24,9 @@ def _gaps(findings: Findings) -> Iterator[str]:
     if more := len(findings.cells) - len(cells):
         yield f"  and {more:,} more, in tables/gaps.csv"
     yield ""
+    odd = {cell["why"]: cell["label"] for cell in reversed(cells) if cell["why"]}
+    odd.pop(cells[0]["why"], None)  # That one follows the verdict.
+    yield from (f"For {label}, and any like it: {why}" for why, label in odd.items())
     yield from checks(findings)
     yield trust(findings)
     first, *others = findings.cells

@@ -87,7 +87,7 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
     yield (
         f"The models were {joined(_size(each, config) for each in runs.partition_by('size'))}"
         ", at a context of "
-        f"{joined(_values(runs, 'context'))} tokens. Each was trained for "
+        f"{joined(_values(runs, 'context'))} tokens. Training lasted "
         f"{joined(f'{steps:,}' for steps in _values(runs, 'steps'))} steps, on "
         f"{_span(runs['tokens_seen'])} tokens, or {_span(runs['epochs'], '.2g')} epochs."
     )
