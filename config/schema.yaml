@@ -602,10 +602,21 @@ $defs:
         anyOf:
         - enum:
           - sotu
+          - bible-english
+          - bible-french
+          - bible-italian
+          - bible-spanish
+          - bible-tagalog
+          - bible-russian
+          - bible-arabic
+          - bible-persian
+          - python-code
+          - bacterial-dna
           type: string
-          x-wanted: 'one of: sotu'
+          x-wanted: 'one of: sotu, bible-english, bible-french, bible-italian, bible-spanish, bible-tagalog,
+            bible-russian, bible-arabic, bible-persian, python-code, bacterial-dna'
         - type: 'null'
-        description: '`sotu` is 249 US presidential messages, 12 MB, installed with the project.'
+        description: A [public corpus](../docs/own-corpus.md#public-corpora), by its name.
       synthetic:
         anyOf:
         - $ref: '#/$defs/Synthetic'

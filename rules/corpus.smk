@@ -5,9 +5,25 @@ if any(source.dataset for source in study.config.corpora):
         split_corpus,
 
 
+rule fetch_wheel:
+    input:
+        stored(),
+    output:
+        store.patterns(requests.WheelRequest),
+    log:
+        paths.log("fetch_wheel", "key"),
+    localrule: True
+    conda:
+        "../envs/data.yaml"
+    params:
+        job=store_job,
+    shell:
+        "stage fetch_wheel {log:q} {params.job:q}"
+
+
 rule split_corpus:
     input:
-        stored("original"),
+        stored("original", "wheel"),
     output:
         store.patterns(requests.CorpusRequest),
     log:

@@ -12,6 +12,7 @@ from reversal_invariance.verification import landscapes
 from samples import ROOT
 
 SCRIPTS = {
+    requests.WheelRequest: "fetch_wheel",
     requests.CorpusRequest: "corpus",
     requests.DownloadRequest: "download",
     requests.FamilyRequest: "vet_family",

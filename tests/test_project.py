@@ -11,6 +11,7 @@ import yaml
 
 from reversal_invariance.analysis.latex import VIEWS
 from reversal_invariance.analysis.register import LATEX_TABLES, TABLES
+from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.settings import REVERSALS
 from reversal_invariance.extras import TENSORBOARD, TRANSFORMERS
 from reversal_invariance.figures.register import FIGURES
@@ -36,7 +37,7 @@ def sections(page):
 
 
 def test_what_is_registered_exists():
-    for register in (FIGURES, MEASUREMENTS, FAMILIES, SCHEMES, OBJECTIVES, KINDS):
+    for register in (FIGURES, MEASUREMENTS, FAMILIES, SCHEMES, OBJECTIVES, KINDS, PACKAGES):
         assert all(callable(load(unit.place)) for unit in register.values())
     assert tuple(PAIRINGS_OF_REVERSAL) == REVERSALS
     assert set().union(*PAIRINGS_OF_REVERSAL.values()) == set(PAIRINGS)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from reversal_invariance.command import run
 from reversal_invariance.corpus.selection import on_disk, select
 from reversal_invariance.corpus.sources import open_source
@@ -5,13 +7,25 @@ from reversal_invariance.corpus.splitting import split_corpus
 from reversal_invariance.corpus.surrogates import write_surrogate
 from reversal_invariance.digest import sha256_of
 from reversal_invariance.environment import describe_environment
-from reversal_invariance.errors import StudyError
+from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.storage import Record, read_record, write_record
 from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, CorpusRequest
+from reversal_invariance.store.requests import (
+    DOCUMENTS,
+    MANIFEST,
+    WHEEL,
+    CorpusRequest,
+    WheelRequest,
+)
 from reversal_invariance.study.fingerprints import content_of
 
 _OF_THE_SOURCE = ("entropy_rate", "divergence", "simulation_error")
+
+
+def _checked(request: WheelRequest, store: Store) -> Path:
+    if sha256_of(file := store.file(request, WHEEL)) != request.wheel.sha256:
+        raise DamagedError(file)
+    return file
 
 
 def _split(request: CorpusRequest, store: Store) -> Record:
@@ -23,7 +37,8 @@ def _split(request: CorpusRequest, store: Store) -> Record:
         rows = generate(process, source.synthetic["symbols"], source.synthetic["seed"])
         record = split_corpus({"": rows}, source, request.split, documents) | describe(process)
         return record | {"synthetic": source.synthetic["kind"]}
-    return split_corpus(open_source(source), source, request.split, documents)
+    wheel = _checked(request.wheel, store) if request.wheel else None
+    return split_corpus(open_source(source, wheel), source, request.split, documents)
 
 
 def _shuffle(request: CorpusRequest, original: CorpusRequest, store: Store) -> Record:

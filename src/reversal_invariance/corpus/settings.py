@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from reversal_invariance.corpus.formats import FORMATS
+from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.errors import StudyError
 from reversal_invariance.settings import (
     Flag,
@@ -35,11 +36,6 @@ MAX_DOCUMENT_BYTES = 10 * MEGABYTE
 # JSON writes one byte in at most six characters.
 MAX_RECORD_CHARACTERS = 6 * MAX_DOCUMENT_BYTES
 FASTA_CHARACTERS = 100_000
-
-_SOTU_CREDIT = (
-    "Gerhard Peters and John T. Woolley, The American Presidency Project, "
-    "University of California, Santa Barbara; packaged as `sotu`. US public domain."
-)
 
 Reversal = Annotated[str, OneOf(REVERSALS)]
 
@@ -81,8 +77,8 @@ class Source:
         Text | None, Setting("A Hugging Face data set, as given to `datasets.load_dataset`.")
     ] = None
     package: Annotated[
-        Annotated[str, OneOf(["sotu"])] | None,
-        Setting("`sotu` is 249 US presidential messages, 12 MB, installed with the project."),
+        Annotated[str, OneOf(PACKAGES)] | None,
+        Setting("A [public corpus](../docs/own-corpus.md#public-corpora), by its name."),
     ] = None
     synthetic: Annotated[
         Synthetic | None, Setting("A [source with known answers](#synthetic-sources).")
@@ -199,6 +195,10 @@ class Source:
         return bool(self.path or (self.splits and not self.dataset))
 
     @property
+    def splits_by_id(self) -> bool:
+        return PACKAGES[self.package].splits_by_id if self.package else bool(self.id_column)
+
+    @property
     def parts(self) -> dict[str, str]:
         """Where each of the user's splits is. Text that is yet to be split is one nameless part."""
         if self.splits:
@@ -212,7 +212,7 @@ class Source:
 
 
 def credit_of(source: Source) -> str | None:
-    return source.credit or (_SOTU_CREDIT if source.package else None)
+    return source.credit or (PACKAGES[source.package].credit if source.package else None)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _digest(name: str, data: bytes, source: Source) -> bytes:
 
 def _rank(name: str, digest: bytes, source: Source, split: Split) -> int:
     """It depends on the seed, and on the id or else the text, but not on the document's place."""
-    decisive = hashlib.sha256(name.encode()).digest() if source.id_column else digest
+    decisive = hashlib.sha256(name.encode()).digest() if source.splits_by_id else digest
     return int.from_bytes(hashlib.sha256(str(split.seed).encode() + decisive).digest()[:8])
 
 
@@ -113,7 +113,7 @@ def _last_ranks(ranks: Iterable[int], source: Source, split: Split) -> dict[str,
     for name in (name for name in ("test", "validation") if name not in source.parts):
         share = getattr(split, name)
         bound += share
-        if source.id_column:
+        if source.splits_by_id:
             taken = max(taken + 1, int((ordered < bound * 2**64).sum()))
         else:
             taken += max(1, round(share * len(ordered)))

@@ -123,7 +123,9 @@ class Efforts:
             return Effort(LAUNCH + flops / _FLOPS_PER_SECOND)
         if isinstance(request, requests.RandomCheckRequest):
             return Effort(_RANDOM_CHECKS)
-        if isinstance(request, requests.DownloadRequest | requests.FamilyRequest):
+        if isinstance(
+            request, requests.DownloadRequest | requests.FamilyRequest | requests.WheelRequest
+        ):
             return Effort(LAUNCH)
         return Effort(LAUNCH + self._of_data(request))
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.settings import NAME_WANTED
 from reversal_invariance.storage import Record
 from reversal_invariance.study.config import LATEST_VERSION
@@ -85,8 +86,17 @@ def _kinds() -> list[str]:
     return rows
 
 
+def _packages() -> list[str]:
+    rows = (
+        f"| `{name}` | {package.megabytes:g} | {package.about} | {package.credit} |"
+        for name, package in PACKAGES.items()
+    )
+    return ["| `package` | MB | Text | Credit and licence |", "|---|---|---|---|", *rows]
+
+
 def _block(match: re.Match[str]) -> str:
-    rows = _kinds() if match[2] == "kinds" else _keys(match[2])
+    lists = {"kinds": _kinds, "packages": _packages}
+    rows = lists[match[2]]() if match[2] in lists else _keys(match[2])
     return "\n".join([match[1], *rows, "", match[3]])
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.selection import select
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE, Source
 from reversal_invariance.errors import StudyError
@@ -39,7 +40,6 @@ _WALK_VOCABULARY = 6
 _PASSES = 2
 # Four readings, two orders each of words and of sentences, and a reversed model.
 _PUBLISHED_PASSES = 9
-_SOTU_BYTES = 12 * MEGABYTE
 _EXPANSION = {".gz": 3, ".bz2": 4, ".xz": 4, ".zst": 4, ".zstd": 4, ".parquet": 2}
 
 
@@ -59,8 +59,10 @@ class Needs(NamedTuple):
 def text_bytes(source: Source) -> float | None:
     """Roughly how much text a source will give, if that can be told without reading it."""
     sizes = [source.max_mb * MEGABYTE * len(source.parts)] if source.max_mb else []
-    if source.package or source.synthetic:
-        sizes.append(source.synthetic["symbols"] if source.synthetic else _SOTU_BYTES)
+    if source.package:
+        sizes.append(PACKAGES[source.package].megabytes * MEGABYTE)
+    elif source.synthetic:
+        sizes.append(source.synthetic["symbols"])
     elif source.is_local:
         with suppress(StudyError):
             files = (file for part in select(source).values() for file in part.files)
