@@ -70,13 +70,14 @@ def test_a_job_past_its_time_limit_goes_on_from_its_checkpoint(cluster, tmp_path
     shutil.rmtree(store / "runs")
     shutil.rmtree(store / "trunks")
     command = [*cluster, *smoke.command(tmp_path, target, *PROFILE, config=config)]
-    with subprocess.Popen(command, env=smoke.COLD, stderr=subprocess.PIPE) as workflow:
+    environment = smoke.COLD | smoke.OUR_CONSOLE
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as workflow:
         try:
             while not list(store.glob("checkpoints/*/forward.safetensors")):
                 assert workflow.poll() is None, workflow.stderr.read()
                 time.sleep(0.05)
             # The run is held, so that it outlasts its limit on a machine of any speed.
-            for process in psutil.process_iter(["cmdline", "cwd"]):
+            for process in psutil.process_iter(["cmdline", "cwd"], ad_value=""):
                 is_training = any(part.endswith("/train.py") for part in process.info["cmdline"])
                 if process.info["cwd"] == str(tmp_path) and is_training:
                     process.send_signal(signal.SIGSTOP)
@@ -85,7 +86,7 @@ def test_a_job_past_its_time_limit_goes_on_from_its_checkpoint(cluster, tmp_path
             log = workflow.communicate(timeout=900)[1].decode()
         finally:
             workflow.kill()
-    assert workflow.returncode == 0 and "'TIMEOUT'" in log, log
+    assert workflow.returncode == 0 and "'TIMEOUT'" in log and "Trying to restart" in log, log
     (job_log,) = tmp_path.glob("results/smoke/logs/train_pair/**/*.log")
     assert "forward.safetensors resumes at step" in job_log.read_text()
     assert [file.read_bytes() for file in files] == whole
