@@ -90,7 +90,7 @@ def test_the_manuals_export_runs(folder, tmp_path, monkeypatch):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/families").symlink_to(folder / "results/tiny")
     monkeypatch.chdir(tmp_path)
-    exec(foreign.EXPORT_EXAMPLE, {})
+    exec(foreign.EXPORT_EXAMPLE.replace('size="small"', 'size="llama"'), {})
     assert "reverse the ids" in (tmp_path / "backward/README.md").read_text()
 
 
