@@ -11,7 +11,7 @@ from reversal_invariance.console.launching import PLAIN_OUTPUT
 from reversal_invariance.console.logs import Log, cause_in
 from reversal_invariance.study.effort import LAUNCH, Efforts
 
-# Before the first job, Snakemake says only these in vain. After it, only the others are news.
+# Of Snakemake's plain messages, all but ROUTINE are shown before the first job, and then only NEWS.
 ROUTINE = (
     "host:",
     "Assuming unrestricted",

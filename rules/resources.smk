@@ -15,16 +15,12 @@ def doubling(amount):
     return request
 
 
-def corpus_of(request):
-    return request if isinstance(request, requests.CorpusRequest) else corpus_of(request.parts()[0])
-
-
 def by_text(base, per_megabyte, sample=lambda request: math.inf):
     """A request that follows the size of the corpus, or of the `sample` that the job takes."""
 
     def amount(wildcards):
         request = request_of(wildcards)
-        corpus = corpus_of(request)
+        corpus = requests.corpus_of(request)
         with suppress(OSError, ValueError):
             size = json.loads(store.file(corpus, requests.MANIFEST).read_bytes())["bytes"]
             return base + per_megabyte * min(sample(request), size / 1e6)

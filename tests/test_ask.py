@@ -30,10 +30,8 @@ class Machine:
         return 10 * len(list(study.pairs()))
 
 
-def read_here(question):
-    study = Study(yaml.safe_load(question.text()))
+def read_here(_, study):
     jobs.make(study, next(study.reversals()).request)
-    return study
 
 
 @pytest.fixture

@@ -13,6 +13,9 @@ from reversal_invariance.storage import Record, atomic
 
 Tables = dict[str, pl.DataFrame]
 
+# The rows of window_gaps.csv that are for all positions together.
+WHOLE_WINDOW = (pl.col("first") == 1) & (pl.col("last") == pl.col("context"))
+
 
 def table_of(name: str, rows: Iterable[Record]) -> pl.DataFrame:
     """A column that a row does not mention is empty there. The rows' axes come last."""

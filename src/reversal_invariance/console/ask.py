@@ -11,7 +11,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import textwrap
 import time
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from reversal_invariance.console.question import Question
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.corpus.surrogates import can_shuffle
 from reversal_invariance.errors import StudyError
+from reversal_invariance.report.wording import filled
 from reversal_invariance.storage import read_record, write_text
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST
 from reversal_invariance.study.as_written import typed
@@ -44,16 +44,15 @@ _NEEDED = (
 
 
 def _tell(text: str) -> None:
-    print(textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False), flush=True)
+    print(filled(text), flush=True)
 
 
 def _study(question: Question) -> Study:
     return Study(yaml.safe_load(question.text()))
 
 
-def _read(question: Question) -> Study:
+def _read(question: Question, study: Study) -> None:
     """Runs the first two jobs of the study, which read and count its text."""
-    study = _study(question)
     (entry,) = study.reversals()
     with tempfile.TemporaryDirectory() as folder:
         (config := Path(folder, "ask.yaml")).write_text(question.text(), encoding="utf-8")
@@ -65,7 +64,6 @@ def _read(question: Question) -> Study:
         advice = f"\n{_NEEDED}" if size is not None and size < _LEAST_BYTES else ""
         cause = re.search(r"^Error.*?(?=^That was in|\Z)", done.stderr, re.M | re.S)
         sys.exit(f"{(cause[0] if cause else done.stderr).strip()}{advice}")
-    return study
 
 
 def _with_checks(question: Question, study: Study) -> Question:
@@ -122,11 +120,11 @@ def _seeds_within(seconds: float, question: Question, machine: Machine) -> int:
 def ask(options: argparse.Namespace) -> None:
     started = time.monotonic()
     question = Question(typed({"corpora": [corpus_entry(options)]})["corpora"][0])
-    _study(question)
+    study = _study(question)
     file = Path(f"{question.study}.yaml")
     earlier = _earlier_seeds(file, question)
     _tell(f"Reading {(name := question.corpus['name'])}.")
-    study = _read(question)
+    _read(question, study)
     print(*describe_corpora(study), "", sep="\n")
     question = _with_checks(question, study)
     earlier = earlier or _trained_seeds(study)

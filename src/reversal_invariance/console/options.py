@@ -77,9 +77,10 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         )
         keys.add_argument(f"--{key.replace('_', '-')}", help=_meaning(key), **shape)
     options, rest = parser.parse_known_args(arguments)
-    if rest and not any(part.startswith("-") for part in rest):
+    if any(part.startswith("-") for part in rest):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
         parser.error('give one PATH. For several files, give their folder, or a "*.txt" in quotes')
-    parser.parse_args(arguments)
     if not (options.path or options.dataset or options.package or options.splits):
         parser.error("give a PATH first, or --dataset, --splits or --package")
     if not all("=" in split for split in options.splits or ()):

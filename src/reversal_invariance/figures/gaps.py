@@ -11,7 +11,7 @@ from reversal_invariance.analysis.cells import (
     labels_of,
     swept,
 )
-from reversal_invariance.analysis.tables import Tables, main_rows, on_text
+from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables, main_rows, on_text
 from reversal_invariance.columns import CELL
 from reversal_invariance.figures.style import (
     GAP_LABEL,
@@ -85,8 +85,7 @@ def by_step(tables: Tables) -> Plot:
 
 
 def by_position(tables: Tables) -> Plot:
-    whole = (pl.col("first") == 1) & (pl.col("last") == pl.col("context"))
-    table = main_rows(tables, "window_gaps").filter(~whole)
+    table = main_rows(tables, "window_gaps").filter(~WHOLE_WINDOW)
     cells = by_label(table)
     figure, axes = panels(len(cells))
     for ax, cell in zip(axes, cells, strict=False):

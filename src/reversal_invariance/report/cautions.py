@@ -7,7 +7,7 @@ import polars as pl
 
 from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of, tokenizer_keys
 from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
-from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
 from reversal_invariance.storage import Record
 
@@ -106,7 +106,7 @@ def with_cautions(gaps: pl.DataFrame, tables: Tables, shared: list[Caution]) -> 
     """
     runs, texts = tables["runs"], _Texts(tables)
     sizes = runs.group_by(keys_of(runs)).agg(pl.max("parameters", "tokens_seen", "epochs"))
-    whole = tables["window_gaps"].filter(pl.col("last") == pl.col("context"), first=1)
+    whole = tables["window_gaps"].filter(WHOLE_WINDOW)
     wider = whole.select(*keys_of(whole), text_low="ci_low", text_high="ci_high")
     cells = join_cells(join_cells(gaps, sizes, how="left"), wider, how="left").with_columns(
         fewest_parameters=pl.min("parameters").over("size"),

@@ -1,13 +1,11 @@
 """The lines with which a study ends on the console. The answer comes last."""
 
-import textwrap
 from collections.abc import Iterator
 
 from reversal_invariance.report.answer import answer, checks, trust
 from reversal_invariance.report.findings import Findings
-from reversal_invariance.report.wording import counted, level
+from reversal_invariance.report.wording import counted, filled, level
 
-_WIDTH = 100
 _MOST_CELLS = 24
 
 
@@ -49,9 +47,7 @@ def _lines(findings: Findings, report: str) -> Iterator[str]:
 def _for_terminal(line: str) -> str:
     """A setting's value can be any text, and must not steer the terminal. Rows stay whole."""
     line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)
-    if line.startswith(" "):
-        return line
-    return textwrap.fill(line, _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return line if line.startswith(" ") else filled(line)
 
 
 def closing_lines(findings: Findings, report: str) -> str:

@@ -37,8 +37,8 @@ def _corpus(rows: pl.DataFrame) -> str:
     if original and not rows["surrogate"].has_nulls():
         return f"{name} ({original} {shuffled})"
     train, test = (_span(rows[f"{split}_bytes"] / 1e6, ",.2f") for split in ("train", "test"))
-    parts = [f"{_span(rows['documents'])} documents", f"with {train} MB for training"]
-    parts[-1] += f" and {test} MB held out for testing"
+    splits = f"with {train} MB for training and {test} MB held out for testing"
+    parts = [f"{_span(rows['documents'])} documents", splits]
     if units:
         parts.append(
             f"both as written and {shuffled}" if rows["surrogate"].has_nulls() else shuffled

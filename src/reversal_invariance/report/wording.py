@@ -1,10 +1,12 @@
 """Gaps and verdicts in words."""
 
+import textwrap
 from collections.abc import Iterable
 
 from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, MIN_SEEDS
 from reversal_invariance.storage import Record
 
+_WIDTH = 100
 DIFFERENCES = (*DIRECTION_VERDICTS, "higher", "lower", "different")
 
 # By column and value. Each completes a sentence that starts with the value.
@@ -32,6 +34,11 @@ def joined(names: Iterable[object]) -> str:
     """Each once, as in `a, b and c`."""
     *others, last = dict.fromkeys(map(str, names)) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def filled(text: str) -> str:
+    """For a terminal. Paths and names stay whole."""
+    return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def level(alpha: float) -> str:

@@ -98,6 +98,11 @@ class CorpusRequest(Request):
         ]
 
 
+def corpus_of(request: Request) -> CorpusRequest:
+    """The one that a request for data builds on."""
+    return request if isinstance(request, CorpusRequest) else corpus_of(request.parts()[0])
+
+
 @dataclass(frozen=True)
 class DownloadRequest(Request):
     """A published tokenizer, or with `weights` its model too, as they were when first asked for."""

@@ -76,11 +76,10 @@ class Efforts:
 
     def _size(self, request: Request) -> float:
         """Of the corpus that it reads. One of unknown size counts as empty."""
-        if not isinstance(request, requests.CorpusRequest):
-            return self._size(request.parts()[0])
-        if request.key not in self._megabytes:
-            self._megabytes[request.key] = (text_bytes(request.source) or 0) / MEGABYTE
-        return self._megabytes[request.key]
+        corpus = requests.corpus_of(request)
+        if corpus.key not in self._megabytes:
+            self._megabytes[corpus.key] = (text_bytes(corpus.source) or 0) / MEGABYTE
+        return self._megabytes[corpus.key]
 
     def _of_model(self, run: RunRequest, steps: float, windows: float) -> Effort:
         """So many steps and scored windows, for each model of the run."""

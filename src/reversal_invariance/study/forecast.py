@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from statistics import fmean
 
-from scipy import stats
-
 from reversal_invariance.cards import visible_cards
 from reversal_invariance.environment import usable_cores
 from reversal_invariance.errors import StudyError
+from reversal_invariance.intervals import Estimate
 from reversal_invariance.model.cost import Counts
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.study.design import Study
@@ -94,7 +93,7 @@ def duration(seconds: float) -> str:
 def expected_interval(seeds: int, alpha: float) -> str:
     if seeds < 2:
         return "With 1 seed there is no interval."
-    reach = stats.t.isf(alpha / 2, seeds - 1) / math.sqrt(seeds)
+    reach = Estimate(0, 1 / math.sqrt(seeds), seeds - 1).interval(alpha)["ci_high"]
     low, high = (reach * sd for sd in _SDS)
     return (
         f"With {seeds} seeds, expect an interval of about ±{reach * _USUAL_SD:.2f} points around a "

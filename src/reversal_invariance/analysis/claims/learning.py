@@ -8,7 +8,7 @@ from reversal_invariance.analysis.cells import join_cells, keys_of
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.gaps import MIN_SEEDS
 from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import Tables, on_text, under_nll
+from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables, on_text, under_nll
 from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 
 
@@ -22,7 +22,7 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     margin, counts = statistics.margin_pct, Counter(gaps["verdict"])
     low, high = pl.col("ci_low"), pl.col("ci_high")
     # The gaps' own intervals are for one sample of test text. These cover that sample too.
-    whole = tables["window_gaps"].filter(pl.col("last") == pl.col("context"), first=1)
+    whole = tables["window_gaps"].filter(WHOLE_WINDOW)
     outside, cells = (low > margin) | (high < -margin), gaps.select(keys_of(gaps))
     beyond = join_cells(gaps, whole.filter(outside), how="semi")["beyond_margin"].sum()
     evidence = (
