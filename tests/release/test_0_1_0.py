@@ -34,7 +34,9 @@ CARRIED = ("runs", "curves", "twins", "learning_rates", "objectives_runs", "reve
 
 def unpack(folder):
     with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
+        # Python before 3.11.4, as in Debian 12, has no filters.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
     return folder
 
 
