@@ -100,6 +100,15 @@ def test_many_values_are_compared_with_their_neighbours():
     assert len(contrasts_of(grid={"steps": list(range(1, 14))})) == 12
 
 
+@pytest.mark.parametrize("texts, between", [(12, 66), (13, 12)])
+def test_a_surrogate_meets_its_original_however_many_corpora_there_are(texts, between):
+    corpora = [{"name": f"t{n}", "max_mb": n + 1} | SOTU for n in range(texts)]
+    corpora.insert(5, {"name": "ring", "synthetic": {"kind": "ring"}})
+    table = contrasts_of(corpora=[*corpora, corpora[0] | {"name": "w", "surrogate": "words"}])
+    assert table.filter(setting="surrogate")["from", "to"].rows() == [("t0", "w")]
+    assert len(table.filter(setting="corpus")) == between
+
+
 @pytest.mark.parametrize("shift, verdict", [(1, "higher"), (-1, "lower"), (0.01, "equivalent")])
 def test_the_difference_is_scipys_paired_test(shift, verdict):
     first = np.array([3, -2, 1, 0.5])

@@ -1,7 +1,7 @@
 """The difference between the gaps of two cells that differ in one setting, paired by seed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, pairwise
 from statistics import fmean
 
@@ -66,20 +66,17 @@ def _pairs(cells: list[_Cell], keys: list[str], setting: str) -> Iterator[tuple[
                 yield from ((one, other) for other in alike)
 
 
-def _corpus_contrasts(corpora: pl.DataFrame) -> Callable[[str, str], tuple[str, bool] | None]:
-    """For two corpora: what they differ in, and whether the first is the one to start from.
-
-    A surrogate is set against its original alone, and a text against every other.
-    """
+def _corpus_pairs(
+    cells: list[_Cell], keys: list[str], corpora: pl.DataFrame
+) -> Iterator[tuple[str, _Cell, _Cell]]:
+    """A surrogate is set against its original alone, and a text against the other texts."""
     originals = dict(corpora.drop_nulls("surrogate_of")["corpus", "surrogate_of"].rows())
     texts = set(corpora.filter(pl.col("synthetic").is_null())["corpus"]) - set(originals)
-
-    def relation(one: str, other: str) -> tuple[str, bool] | None:
-        if originals.get(other) == one or originals.get(one) == other:
-            return "surrogate", originals.get(other) == one
-        return ("corpus", True) if {one, other} <= texts else None
-
-    return relation
+    for surrogate, original in originals.items():
+        both = [cell for name in (original, surrogate) for cell in cells if cell["corpus"] == name]
+        yield from (("surrogate", *pair) for pair in _pairs(both, keys, "corpus"))
+    of_texts = [cell for cell in cells if cell["corpus"] in texts]
+    yield from (("corpus", *pair) for pair in _pairs(of_texts, keys, "corpus"))
 
 
 def compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, str, _Cell, _Cell]]:
@@ -90,15 +87,14 @@ def compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, s
         cell["gaps"] = dict(zip(cell.pop("seed"), cell.pop("gap_pct"), strict=True))
     # A corpus's own unit of reversal is in the column `reversal` too.
     keys = [key for key in keys_of(gaps) if not (is_axis(key) and key.endswith(".reversal"))]
-    relation = _corpus_contrasts(corpora)
     for key in keys:
-        for one, other in _pairs(cells, keys, key):
-            if one["gaps"].keys().isdisjoint(other["gaps"]):
-                continue
-            if key == "corpus" and (found := relation(one[key], other[key])):
-                yield found[0], key, *((one, other) if found[1] else (other, one))
-            elif key != "corpus":
-                yield key, key, one, other
+        if key == "corpus":
+            found = _corpus_pairs(cells, keys, corpora)
+        else:
+            found = ((key, *pair) for pair in _pairs(cells, keys, key))
+        for setting, one, other in found:
+            if not one["gaps"].keys().isdisjoint(other["gaps"]):
+                yield setting, key, one, other
 
 
 def contrast_table(
