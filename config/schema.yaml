@@ -158,6 +158,16 @@ $defs:
         minItems: 1
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
+      corpora:
+        description: Compare on these texts only.
+        items:
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+          type: string
+          x-wanted: a name of at most 64 ASCII letters, digits, `.`, `_` and `-` that starts with a letter
+            or digit (quote a number)
+        minItems: 1
+        type: array
+        x-wanted: a list of one or more values without repeats, such as [a, b]
     type: object
   Controls:
     additionalProperties: false
@@ -380,6 +390,16 @@ $defs:
         - type: 'null'
         description: The unit by which `reversed_model`'s text was reversed. An exported model says so
           itself. For any other, the default is the corpus's.
+      corpora:
+        description: Score only these texts.
+        items:
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+          type: string
+          x-wanted: a name of at most 64 ASCII letters, digits, `.`, `_` and `-` that starts with a letter
+            or digit (quote a number)
+        minItems: 1
+        type: array
+        x-wanted: a list of one or more values without repeats, such as [a, b]
     type: object
   ReasoningOrder:
     additionalProperties: false

@@ -33,8 +33,10 @@ from reversal_invariance.study import outline, pruning, publication
 from reversal_invariance.study.as_written import as_written
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.study.gathering import entries_of
+from reversal_invariance.study.gathering import entries_of, files_read
 from reversal_invariance.study.ladders import shorter_rungs
+from reversal_invariance.study.merging import merge_parts
+from reversal_invariance.study.parts import part_of
 from reversal_invariance.study.plan import needed_first
 from reversal_invariance.study.provenance import workflow_digest
 from reversal_invariance.study.readiness import Readiness, needs_transformers
@@ -68,12 +70,16 @@ readiness = Readiness(store, DEPLOYED)
 OUTLINE_RECORD = outline.outline_of(study, workflow_digest(ROOT))
 OUTLINE = str(outline.path_of(store, OUTLINE_RECORD))
 CLOCK = Path(".snakemake/reversal-invariance/clock")
+in_parts = set()
 
 if workflow.is_main_process:
     for remark in study.fingerprints.remarks:
         logger.warning(remark)
     with explained("Error"):
         if note := migrate_if_needed(study):
+            logger.warning(note)
+        in_parts, notes = merge_parts(study)
+        for note in notes:
             logger.warning(note)
         check_budgets(study)
         check_distinct(study)
@@ -115,6 +121,11 @@ def as_inputs(request, files, made):
     return files
 
 
+def unless_in_a_part(result, inputs):
+    """Snakemake reruns a job whose inputs it has to make, even ancient ones. A part has none."""
+    return list(filter(os.path.exists, inputs)) if in_parts and Path(result) in in_parts else inputs
+
+
 def stored(*names):
     """The files of those parts of a job's request."""
 
@@ -122,7 +133,8 @@ def stored(*names):
         request = request_of(wildcards)
         parts = (attrgetter(name)(request) for name in names)
         files = [file for part in parts if part for file in store.files(part)]
-        return as_inputs(request, files, all(map(os.path.exists, store.files(request))))
+        made = all(map(os.path.exists, results := store.files(request)))
+        return unless_in_a_part(results[0], as_inputs(request, files, made))
 
     return inputs
 
@@ -142,7 +154,7 @@ def rungs():
 
 def training_inputs(wildcards):
     run, seed = request_of(wildcards), int(wildcards.seed)
-    # Release 0.1.0 left scores without weights, which need no receipt.
+    # Parts and release 0.1.0 leave scores without weights, which need no receipt.
     scores = [store.rows(request, seed) for request in study.scores_of[run.key]]
     results = [store.receipt(run, seed), *scores]
     shorter = None if any(map(os.path.exists, results)) else rungs().get((run.key, seed))
@@ -151,16 +163,16 @@ def training_inputs(wildcards):
 
 def scoring_inputs(wildcards):
     scores, seed = request_of(wildcards), int(wildcards.seed)
-    return run_inputs(
-        scores.run, [seed], [store.receipt(scores.run, seed)], [store.rows(scores, seed)]
-    )
+    receipt, result = store.receipt(scores.run, seed), store.rows(scores, seed)
+    return unless_in_a_part(result, run_inputs(scores.run, [seed], [receipt], [result]))
 
 
 def measuring_inputs(wildcards):
     request = request_of(wildcards)
     scores, run, seeds = request.scores, request.scores.run, request.seeds
     files = [file for s in seeds for file in (store.receipt(run, s), store.rows(scores, s))]
-    return run_inputs(run, seeds, files, store.files(request))
+    result = store.rows(request)
+    return unless_in_a_part(result, run_inputs(run, seeds, files, [result]))
 
 
 def measurements_that(reads_weights):
@@ -173,7 +185,7 @@ def rows_of(entries):
 
     def files(wildcards):
         with explained():
-            return list(dict.fromkeys(store.rows(entry.request, entry.seed) for entry in entries()))
+            return list(dict.fromkeys(files_read(study, entries())))
 
     return files
 
@@ -182,6 +194,10 @@ def listed_models():
     if not (entries := list(study.pretrained())):
         raise StudyError("`pretrained` needs a model, and a corpus of text in `corpora`. Add them.")
     return entries
+
+
+def packing_inputs(wildcards):
+    return rows_of(partial(part_of, study, int(wildcards.part), int(wildcards.parts)))(wildcards)
 
 
 def planning_inputs(wildcards):
@@ -193,8 +209,9 @@ def finished(entries):
 
 
 def finished_pairs():
-    """Those that are trained, whether or not they are scored."""
-    return [e for e in study.pairs() if Path(store.receipt(e.request.run, e.seed)).exists()]
+    """Those that are trained, whether or not they are scored, and those that came in parts."""
+    trained = [e for e in study.pairs() if Path(store.receipt(e.request.run, e.seed)).exists()]
+    return trained + finished(study.pairs())
 
 
 def finished_extras(wildcards):

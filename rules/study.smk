@@ -79,6 +79,26 @@ rule record_provenance:
         "stage provenance {log:q} {params.job:q}"
 
 
+rule pack_part:
+    input:
+        OUTLINE,
+        packing_inputs,
+    output:
+        paths.part("{part}", "{parts}"),
+    log:
+        paths.log("pack_part", "parts", "part"),
+    wildcard_constraints:
+        part=r"\d{1,9}",
+        parts=r"\d{1,9}",
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    params:
+        job=job_with(outline=OUTLINE),
+    shell:
+        "stage pack {log:q} {params.job:q}"
+
+
 # Results that are set aside on the way here were not in a dry run's list, so they stay.
 EARLIER = [str(folder) for folder in sorted(paths.earlier.glob("*/"))]
 

@@ -118,3 +118,12 @@ def test_a_model_that_cannot_be_had_stops_the_study_before_any_job(
     output = snakemake(tmp_path, server if online else None, succeeds=False, **changes)
     assert re.search(f"^Error: .*{message}", output, re.M) and "Traceback" not in output
     assert not (tmp_path / "results").exists()
+
+
+def test_a_published_model_that_another_machine_scored_is_not_fetched(folder, tmp_path):
+    snakemake(folder, None, part := "results/tiny/parts/1-of-1.zip")
+    (tmp_path / part).parent.mkdir(parents=True)
+    (folder / part).rename(tmp_path / part)
+    assert "rule download" not in snakemake(tmp_path, None, "pretrained")
+    table = "results/tiny/tables/pretrained.csv"
+    assert (tmp_path / table).read_text() == (folder / table).read_text()

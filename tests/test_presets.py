@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 import yaml
@@ -30,6 +31,7 @@ PRESETS = {
     "gpu",
     "arrows-of-time",
     "reference",
+    "map",
     *HYPOTHESES,
 }
 
@@ -86,6 +88,20 @@ def test_the_reference_study_sweeps_every_axis_with_equal_text():
     assert {cell.run.architecture.recipe for cell in cells} == {"modern", "gpt2"}
     assert len(cells[0].seeds) == 16 and study.hypotheses == list(HYPOTHESES)
     assert len({needs_of(study.store, cell.run).tokens for cell in cells}) == 1
+
+
+def test_the_map_has_the_cells_that_its_page_describes():
+    study, page = preset("map"), (ROOT / "docs/map.md").read_text()
+    cells = text_cells(study)
+    values = {key: {cell.labels[key] for cell in cells} - {None} for key in cells[0].labels}
+    counts = {"corpus": 13, "segmentation": 4, "vocab_size": 2, "pairing": 3, "context": 3}
+    counts |= {"steps": 4, "family": 2, "positions": 6}
+    assert {key: len(values[key]) for key in counts} == counts
+    assert {cell.run.training.batch_size * cell.labels["context"] for cell in cells} == {1024}
+    assert Counter(len(cell.seeds) for cell in cells) == {12: 25, 8: 31}
+    assert {seed for _, _, seed in study.own_scores()} == set(range(3000, 3012))
+    assert f"over all {len(study.cells)}\ncells" in page and len(list(study.pretrained())) == 2
+    assert study.hypotheses == list(HYPOTHESES) and study.grid.null_cells
 
 
 def test_a_plan_needs_no_text_and_makes_no_result(tmp_path):

@@ -117,7 +117,7 @@ def test_conda_and_pip_pin_the_same_versions():
         ("import pool", {"torch", "tokenizers", "datasets"}),
         ("import train", {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"}),
         (
-            "import open_study, provenance, prune, show, reversal_invariance.migration.start",
+            "import open_study, pack, provenance, prune, show, reversal_invariance.migration.start",
             {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub"},
         ),
     ],

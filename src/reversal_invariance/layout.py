@@ -12,6 +12,7 @@ class Layout:
         self.answer = f"{root}/answer.txt"
         self.report = f"{root}/report.html"
         self.earlier = Path(root, "earlier")
+        self.parts = Path(root, "parts")
 
     def table(self, name: str) -> str:
         return f"{self.root}/tables/{name}.csv"
@@ -24,6 +25,9 @@ class Layout:
 
     def incomplete(self, name: str) -> str:
         return f"{self.root}/incomplete/{name}.csv"
+
+    def part(self, index: str, count: str) -> str:
+        return f"{self.parts}/{index}-of-{count}.zip"
 
     def figure(self, name: str, suffix: str) -> str:
         return f"{self.root}/figures/{name}.{suffix}"

@@ -7,6 +7,7 @@ from reversal_invariance.store.requests import ScoreRequest
 from reversal_invariance.study import provenance
 from reversal_invariance.study.gathering import read_entries
 from reversal_invariance.study.grid import CORPUS_SECTIONS
+from reversal_invariance.study.merging import describe_parts
 from reversal_invariance.study.outline import open_outline
 from reversal_invariance.study.views import manifest_of, used_corpora
 
@@ -27,6 +28,7 @@ def main(outline: Path) -> None:
         "inputs": {n: {"sha256": c["sha256"], "files": c["files"]} for n, c in corpora.items()},
         "corpus_jobs": provenance.tally_environments(corpora.values()),
         "training_jobs": provenance.tally_environments(read_entries(study, study.own_scores())),
+        "parts": list(describe_parts(study)),
         "packages": provenance.describe_packages(),
     }
     scores = (entry.request for entry in study.own_scores())

@@ -33,7 +33,9 @@ class Tokenizers(NamedTuple):
 
 def _existing(path: Path) -> Path:
     if not path.exists():
-        raise FileNotFoundError(f"{path} is missing. Published results hold only tables.")
+        raise FileNotFoundError(
+            f"{path} is missing. Published results hold only tables, and parts no weights."
+        )
     return path
 
 

@@ -162,3 +162,4 @@ class Comparison:
     text: TextBudget = TextBudget("tiny", "rotary", 300, 8)
     walks: WalkBudget = field(default_factory=lambda: WalkBudget("control", "relative", 160, 32))
     seeds: _Seeds = listed(0, 1, 2, 3)
+    corpora: Annotated[Values[Name], Setting("Compare on these texts only.")] = listed()

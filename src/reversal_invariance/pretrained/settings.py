@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from reversal_invariance.corpus.settings import Reversal
-from reversal_invariance.settings import Name, Setting, Text
+from reversal_invariance.settings import Name, Setting, Text, Values, listed
 
 
 @dataclass(frozen=True)
@@ -23,3 +23,4 @@ class Pretrained:
             "itself. For any other, the default is the corpus's."
         ),
     ] = None
+    corpora: Annotated[Values[Name], Setting("Score only these texts.")] = listed()

@@ -70,6 +70,10 @@ class Study:
         sources = Variant(config, self.fingerprints).sources
         complete = replace(config, corpora=[sources[source.name] for source in config.corpora])
         self.base = Variant(complete, self.fingerprints)
+        self._scored_texts = [
+            self.base.texts_among(entry.corpora, f"pretrained[{index}].corpora")
+            for index, entry in enumerate(config.pretrained)
+        ]
         self.grid = Grid(self.base, self.resolved)
         self.cells = self.grid.cells
         self.experiments = Experiments(self.base)
@@ -188,7 +192,7 @@ class Study:
             if place := entry.reversed_model:
                 revision = entry.reversed_revision
                 backward = first.download(place, revision, f"{key}.reversed_model", weights=True)
-            for name, context in itertools.product(first.texts, config.grid.contexts):
+            for name, context in itertools.product(self._scored_texts[index], config.grid.contexts):
                 request = PretrainedRequest(
                     *(first.corpus(name), model, backward, entry.reversal, first.reversal(name)),
                     *(context, limit, config.statistics.alpha, config.training.device),
@@ -203,6 +207,12 @@ class Study:
             *self.twins(),
             *{(e.request.key, e.seed): e for e in answers}.values(),
         ]
+
+    def measured(self) -> list[Entry]:
+        """All that the study's tables read, apart from the descriptions of its corpora."""
+        entries = [*self.stabilities(), *self.convergences(), *self.kgrams(), *self.random_checks()]
+        entries += [*self.pretrained(), *self.own_scores()]
+        return entries + [entry for name in MEASUREMENTS for entry in self.measurements(name)]
 
     @cached_property
     def all_entries(self) -> list[Entry]:

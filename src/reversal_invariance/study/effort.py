@@ -13,6 +13,7 @@ from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.model import cost
 from reversal_invariance.model.settings import Architecture
 from reversal_invariance.store import requests
+from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import Request, RunRequest, ScoreRequest
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.ladders import shorter_rungs
@@ -70,8 +71,10 @@ class Effort(NamedTuple):
 
 
 class Efforts:
-    def __init__(self, study: Study) -> None:
-        self._study, self._store, self._rungs = study, study.store, shorter_rungs(study)
+    """What `store` holds, by default the study's own, tells the sizes of models more exactly."""
+
+    def __init__(self, study: Study, store: Store | None = None) -> None:
+        self._study, self._store, self._rungs = study, store or study.store, shorter_rungs(study)
         self._megabytes: dict[str, float] = {}
 
     def _size(self, request: Request) -> float:
@@ -143,10 +146,7 @@ class Efforts:
 
     def remaining(self) -> Iterator[tuple[Request, Effort]]:
         """The jobs that the whole study needs, and whose values the store lacks."""
-        study = self._study
-        entries = [*study.own_scores(), *study.reversals(), *study.stabilities(), *study.kgrams()]
-        entries += [*study.convergences(), *study.random_checks(), *study.pretrained()]
-        entries += [entry for name in MEASUREMENTS for entry in study.measurements(name)]
+        entries = [*self._study.reversals(), *self._study.measured()]
         pending, seen = [(entry.request, entry.seed) for entry in entries], set()
         for request, seed in pending:
             if (request.key, seed) in seen or self._is_stored(request, seed):

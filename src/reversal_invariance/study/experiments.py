@@ -90,10 +90,14 @@ class Experiments:
                     raise StudyError(f"`objectives.losses` repeats {name[0]} at weight {name[1]}.")
         return list(found.values())
 
+    def compared_texts(self) -> list[str]:
+        """Those on which objectives are compared."""
+        return self._base.texts_among(self._config.objectives.corpora, "objectives.corpora")
+
     def _compared(self) -> Iterator[Arm]:
         comparison = self._config.objectives
         conditions = [
-            *(("text", corpus) for corpus in self._base.texts),
+            *(("text", corpus) for corpus in self.compared_texts()),
             *(("facts", treatment) for treatment in comparison.treatments),
             *(("chain", layout) for layout in comparison.formats),
             *(("walks", f"{asymmetry:g}") for asymmetry in comparison.walks.asymmetries),

@@ -29,6 +29,14 @@ def entries_of(study: Study, rule: str) -> list[Entry]:
     return entries
 
 
+def files_read(study: Study, entries: Iterable[Entry]) -> Iterator[str]:
+    """By `read_entries`: the records, and the windows that it checks scores against."""
+    for request, _, seed in entries:
+        yield study.store.rows(request, seed)
+        if isinstance(request, ScoreRequest) and (windows := request.run.windows):
+            yield study.store.files(windows)[0]
+
+
 def labelled(record: Record, labels: Record) -> Record:
     return {
         name: [row | labels for row in rows] if name in TABLES or name == "answers" else rows
@@ -46,7 +54,10 @@ def read_entries(study: Study, entries: Iterable[Entry]) -> Iterator[Record]:
                 digests[windows.key] = windows_digest(study.store, windows)
             if digests[windows.key] not in (None, record["windows"]):
                 path = Path(study.store.rows(request, seed))
-                raise DamagedError(path, fault="scores a run on other text than the study now has")
+                fault = "scores a run on other text than the study now has"
+                if study.paths.parts.exists():
+                    fault += f". If it came in a part, remove that from {study.paths.parts}"
+                raise DamagedError(path, fault=fault)
         yield labelled(record, labels)
 
 

@@ -59,6 +59,14 @@ class Variant:
         for name, size in config.sizes.items():
             check_size(size, f"sizes.{name}")
 
+    def texts_among(self, names: list[str], key: str) -> list[str]:
+        """Those that the setting `key` names, or all if it names none."""
+        for name in names:
+            check_defined(name, self.sources, "corpora", key)
+            if name not in self.texts:
+                raise StudyError(f"`{key}` names {name}, which is synthetic. Name a text.")
+        return names or self.texts
+
     def reversal(self, corpus: str) -> str:
         if corpus not in self.texts:
             return "codepoint"

@@ -54,7 +54,7 @@ def manifest_of(study: Study, corpus: CorpusRequest) -> Record:
 def used_corpora(study: Study, sections: tuple[str, ...]) -> list[tuple[str, Variant]]:
     """Those of the cells, and the text on which objectives are compared."""
     used = study.variants(sections)
-    compared = study.base.texts if "objectives" in study.hypotheses else []
+    compared = study.experiments.compared_texts() if "objectives" in study.hypotheses else []
     return used or [(name, study.base) for name in compared]
 
 
@@ -124,9 +124,14 @@ def _pair(study: Study, cell: Cell, seed: int, folder: Path) -> View:
 
 
 def _pairs(study: Study) -> Iterator[View]:
+    """A pair that has scores and no receipt came in a part, without its weights."""
+    store = study.store
     for cell in study.cells:
         folder = folder_of(study, cell)
-        yield from (_pair(study, cell, seed, folder / f"seed{seed}") for seed in cell.seeds)
+        for seed in cell.seeds:
+            is_scored = Path(store.rows(cell.scores, seed)).exists()
+            if not is_scored or Path(store.receipt(cell.run, seed)).exists():
+                yield _pair(study, cell, seed, folder / f"seed{seed}")
 
 
 def views_of(study: Study, kind: str) -> list[View]:

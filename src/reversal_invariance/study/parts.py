@@ -1,0 +1,54 @@
+"""Divides a study's work into parts, each of which one machine can do alone."""
+
+import os
+from collections import defaultdict
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.store.paths import Store
+from reversal_invariance.store.requests import MeasurementRequest, Request, ScoreRequest
+from reversal_invariance.study.design import Entry, Study
+from reversal_invariance.study.effort import Efforts
+
+MOST_PARTS = 1000
+
+
+def _group_of(request: Request) -> str:
+    """A measurement needs the weights of all its cell's seeds, and a ladder needs its trunk."""
+    if isinstance(request, MeasurementRequest):
+        request = request.scores
+    if isinstance(request, ScoreRequest):
+        return request.run.ladder or request.run.key
+    return request.key
+
+
+def _seconds(efforts: Efforts, entry: Entry) -> float:
+    request = entry.request
+    jobs = [request, request.run] if isinstance(request, ScoreRequest) else [request]
+    return sum(efforts.of(job, entry.seed).seconds for job in jobs)
+
+
+def divide(study: Study, count: int) -> list[list[Entry]]:
+    """Into parts of about equal time, as far as whole groups allow. Some may be empty."""
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in study.measured():
+        groups[_group_of(entry.request)].append(entry)
+    # Every machine must divide alike, whatever it has stored so far.
+    efforts = Efforts(study, Store(os.devnull))
+    costs = {key: sum(_seconds(efforts, entry) for entry in groups[key]) for key in groups}
+    parts: list[list[Entry]] = [[] for _ in range(count)]
+    loads = [0.0] * count
+    for key in sorted(groups, key=costs.__getitem__, reverse=True):
+        lightest = loads.index(min(loads))
+        parts[lightest] += groups[key]
+        loads[lightest] += costs[key]
+    return parts
+
+
+def part_of(study: Study, index: int, count: int) -> list[Entry]:
+    """`index` counts from 1."""
+    if not 1 <= index <= count <= MOST_PARTS:
+        raise StudyError(
+            f"There is no part {index} of {count}. Count from 1, as in 1-of-3.zip, and ask for "
+            f"at most {MOST_PARTS} parts."
+        )
+    return divide(study, count)[index - 1]

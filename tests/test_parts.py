@@ -1,0 +1,190 @@
+"""A study in parts: how it is divided, and that the parts merge without their weights."""
+
+import json
+import re
+import shutil
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+import jobs
+import smoke
+from reversal_invariance import Results
+from reversal_invariance.errors import StudyError
+from reversal_invariance.store.requests import MANIFEST, MeasurementRequest, ScoreRequest
+from reversal_invariance.study import merging
+from reversal_invariance.study.design import Study
+from reversal_invariance.study.effort import Efforts
+from reversal_invariance.study.gathering import gather
+from reversal_invariance.study.merging import merge_parts, write_part
+from reversal_invariance.study.parts import divide, part_of
+from samples import ROOT
+
+PARTS = [f"results/smoke/parts/{index}-of-2.zip" for index in (1, 2)]
+
+
+@pytest.fixture(scope="module")
+def large():
+    return Study(yaml.safe_load((ROOT / "config/map.yaml").read_text()))
+
+
+def names(entries):
+    return Counter((entry.request.key, entry.seed) for entry in entries)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6, 7, 1000])
+def test_every_record_is_in_one_part_with_all_the_runs_that_it_needs(large, count):
+    parts = divide(large, count)
+    assert names(entry for part in parts for entry in part) == names(large.measured())
+    ladders = Counter()
+    for part in parts:
+        held = names(part)
+        for request in (e.request for e in part if isinstance(e.request, MeasurementRequest)):
+            assert all((request.scores.key, seed) in held for seed in request.seeds)
+        runs = (e.request.run for e in part if isinstance(e.request, ScoreRequest))
+        ladders.update({run.ladder for run in runs} - {None})
+    assert set(ladders.values()) == {1}
+
+
+def test_parts_take_about_as_long(large):
+    efforts, seconds = Efforts(large), []
+    for part in divide(large, 6):
+        work = [(entry.request, entry.seed) for entry in part]
+        work += [(each.run, seed) for each, seed in work if isinstance(each, ScoreRequest)]
+        seconds.append(sum(efforts.of(*job).seconds for job in work))
+    assert max(seconds) < 1.05 * min(seconds)
+
+
+@pytest.mark.parametrize("index, count", [(0, 3), (4, 3), (0, 0), (1, 10**9)])
+def test_a_part_that_cannot_be_is_refused(index, count):
+    with pytest.raises(StudyError, match=f"no part {index} of {count}"):
+        part_of(jobs.tiny(), index, count)
+
+
+@pytest.fixture
+def packed(tmp_path, monkeypatch):
+    """A study whose store is gone but for one part, with its only pair, and that pair's rows."""
+    monkeypatch.chdir(tmp_path)
+    study = jobs.tiny()
+    jobs.scored(study)
+    rows = gather(study, study.pairs(), ["runs"])
+    write_part(part := Path(study.paths.part(1, 1)), study.store, study.pairs(), {"commit": "abc"})
+    shutil.rmtree(study.store.root)
+    return study, part, rows
+
+
+def test_a_part_is_taken_once_and_replaces_nothing(packed):
+    study, part, rows = packed
+    part.with_name(f"._{part.name}").write_bytes(b"as macOS leaves it")
+    assert merge_parts(study).notes == [f"Took 1 of the 1 records in {part}."]
+    assert gather(study, study.pairs(), ["runs"]) == rows
+    (file,) = Path(study.store.root).rglob("*.json")
+    file.write_text("mine")
+    assert not merge_parts(study).notes and file.read_text() == "mine"
+
+
+def test_what_the_config_does_not_ask_for_is_named_and_left_in_the_part(packed, tmp_path):
+    _, part, _ = packed
+    with zipfile.ZipFile(part, "a") as archive:
+        archive.writestr("../../outside.json", "{}")
+    (note,) = merge_parts(jobs.tiny(training={"steps": 13})).notes
+    assert note.startswith(f"2 of the 2 records in {part} are for another config")
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_scores_of_other_text_are_refused(packed):
+    study, *_ = packed
+    merge_parts(study)
+    jobs.make(study, windows := study.cells[0].run.windows)
+    assert gather(study, study.pairs(), ["runs"])["runs"]
+    manifest = study.store.file(windows, MANIFEST)
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"digest": "other"}))
+    with pytest.raises(StudyError, match=r"scores a run on other text.*came in a part"):
+        gather(study, study.pairs(), ["runs"])
+
+
+def with_header(text):
+    def spoil(part):
+        with zipfile.ZipFile(part, "w") as archive:
+            archive.writestr(*text)
+
+    return spoil
+
+
+def with_a_wrong_byte(part):
+    data = bytearray(part.read_bytes())
+    data[len(data) // 2] ^= 0xFF
+    part.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "spoil, message",
+    [
+        (lambda part: part.write_bytes(part.read_bytes()[:-40]), "is damaged"),
+        (lambda part: part.write_bytes(b""), "is damaged"),
+        (with_a_wrong_byte, "is damaged"),
+        (with_header(("letters.txt", "")), "no part of a study"),
+        (with_header(("part.json", "[]")), "no part of a study"),
+        (with_header(("part.json", '{"format": 2}')), "has format version 2"),
+    ],
+)
+def test_a_file_that_is_no_sound_part_is_named(packed, spoil, message):
+    study, part, _ = packed
+    spoil(part)
+    with pytest.raises(StudyError, match=f"{part}.*{message}"):
+        merge_parts(study)
+    assert not [file for file in Path(study.store.root).rglob("*") if file.is_file()]
+
+
+def test_a_record_past_the_limit_is_not_unpacked(packed, monkeypatch):
+    monkeypatch.setattr(merging, "_LARGEST_RECORD_MB", 0.001)
+    with pytest.raises(StudyError, match=r"holds a file of over 0\.001 MB"):
+        merge_parts(packed[0])
+
+
+def test_two_versions_of_a_published_model_are_not_mixed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = jobs.tiny(pretrained=[{"name": "m", "model": "org/model"}])
+    (entry,) = study.pretrained()
+    manifest = study.store.file(entry.request.model, MANIFEST)
+    for file in (manifest, study.store.file(entry.request)):
+        file.parent.mkdir(parents=True)
+        file.write_text('{"revision": "a"}')
+    write_part(Path(study.paths.part(1, 1)), study.store, [entry], {})
+    assert not merge_parts(study).notes
+    manifest.write_text('{"revision": "b"}')
+    with pytest.raises(StudyError, match="Give each model a `revision`"):
+        merge_parts(study)
+
+
+def trained(output):
+    return sum(map(int, re.findall(r"^train_pair +(\d+)$", output, re.M)[:1]))
+
+
+def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_path):
+    worker, merger = shutil.copytree(local, tmp_path / "worker"), tmp_path / "merger"
+    assert "parts/1-of-2.zip" in (ROOT / "docs/runs.md").read_text()
+    smoke.run(smoke.command(worker, *PARTS))
+    (merger / PARTS[0]).parent.mkdir(parents=True)
+
+    shutil.copy(worker / PARTS[0], merger / PARTS[0])
+    second = part_of(Study(yaml.safe_load(smoke.SMOKE.read_text())), 2, 2)
+    missing = sum(isinstance(entry.request, ScoreRequest) for entry in second)
+    assert trained(smoke.run(smoke.command(merger, "tables", "-n"))) == missing > 0
+
+    shutil.copy(worker / PARTS[1], merger / PARTS[1])
+    output = smoke.run(smoke.command(merger, "tables"))
+    stored = {"train_pair", "score_run", "check_trained", "check_random", "count_kgrams"}
+    assert not stored & (ran := set(re.findall(r"rule (\w+):", output))) and "cut_windows" in ran
+    assert smoke.tables(merger) == smoke.tables(local)
+    assert not list(merger.rglob("*.safetensors"))
+    provenance = json.loads((merger / "results/smoke/provenance.json").read_text())
+    assert [part["file"] for part in provenance["parts"]] == ["1-of-2.zip", "2-of-2.zip"]
+    assert {part["code"]["digest"] for part in provenance["parts"]} == {
+        provenance["code"]["digest"]
+    }
+    with pytest.raises(FileNotFoundError, match="parts no weights"):
+        Results(merger / "results/smoke").model(seed=0)
