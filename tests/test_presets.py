@@ -32,6 +32,7 @@ PRESETS = {
     "arrows-of-time",
     "reference",
     "map",
+    "map-gpu",
     *HYPOTHESES,
 }
 
@@ -102,6 +103,16 @@ def test_the_map_has_the_cells_that_its_page_describes():
     assert {seed for _, _, seed in study.own_scores()} == set(range(3000, 3012))
     assert f"over all {len(study.cells)}\ncells" in page and len(list(study.pretrained())) == 2
     assert study.hypotheses == list(HYPOTHESES) and study.grid.null_cells
+
+
+def test_the_gpu_map_has_those_axes_at_the_published_sizes_and_the_stated_cost():
+    small, large, published = (text_cells(preset(n)) for n in ("map", "map-gpu", "arrows-of-time"))
+    for key in ("segmentation", "pairing", "positions", "family"):
+        assert {cell.labels[key] for cell in large} == {cell.labels[key] for cell in small}
+    assert {c.labels["corpus"] for c in large} == {c.labels["corpus"] for c in small} - {"sotu"}
+    assert {c.labels["size"] for c in large} > {c.labels["size"] for c in published}
+    (total,) = (line for line in plan(preset("map-gpu")) if line.startswith("total"))
+    assert total.endswith("1.4e+20") and "1.4 × 10²⁰" in (ROOT / "docs/map.md").read_text()
 
 
 def test_a_plan_needs_no_text_and_makes_no_result(tmp_path):
