@@ -121,9 +121,9 @@ def as_inputs(request, files, made):
     return files
 
 
-def unless_in_a_part(result, inputs):
-    """Snakemake reruns a job whose inputs it has to make, even ancient ones. A part has none."""
-    return list(filter(os.path.exists, inputs)) if in_parts and Path(result) in in_parts else inputs
+def present(inputs):
+    """For a result that came in a part. Snakemake would rerun its job after making any input."""
+    return list(filter(os.path.exists, inputs))
 
 
 def stored(*names):
@@ -134,7 +134,8 @@ def stored(*names):
         parts = (attrgetter(name)(request) for name in names)
         files = [file for part in parts if part for file in store.files(part)]
         made = all(map(os.path.exists, results := store.files(request)))
-        return unless_in_a_part(results[0], as_inputs(request, files, made))
+        files = as_inputs(request, files, made)
+        return present(files) if Path(results[0]) in in_parts else files
 
     return inputs
 
@@ -161,18 +162,23 @@ def training_inputs(wildcards):
     return run_inputs(run, [seed], [store.receipt(shorter, seed)] if shorter else [], results)
 
 
+def inputs_on_weights(run, seeds, files, result):
+    """A result that is there without its runs came in a part, or from release 0.1.0."""
+    receipts_of_run = [store.receipt(run, seed) for seed in seeds]
+    inputs = run_inputs(run, seeds, [*receipts_of_run, *files], [result])
+    has_no_weights = os.path.exists(result) and not all(map(os.path.exists, receipts_of_run))
+    return present(inputs) if has_no_weights else inputs
+
+
 def scoring_inputs(wildcards):
     scores, seed = request_of(wildcards), int(wildcards.seed)
-    receipt, result = store.receipt(scores.run, seed), store.rows(scores, seed)
-    return unless_in_a_part(result, run_inputs(scores.run, [seed], [receipt], [result]))
+    return inputs_on_weights(scores.run, [seed], [], store.rows(scores, seed))
 
 
 def measuring_inputs(wildcards):
     request = request_of(wildcards)
-    scores, run, seeds = request.scores, request.scores.run, request.seeds
-    files = [file for s in seeds for file in (store.receipt(run, s), store.rows(scores, s))]
-    result = store.rows(request)
-    return unless_in_a_part(result, run_inputs(run, seeds, files, [result]))
+    scores = [store.rows(request.scores, seed) for seed in request.seeds]
+    return inputs_on_weights(request.scores.run, request.seeds, scores, store.rows(request))
 
 
 def measurements_that(reads_weights):

@@ -79,11 +79,13 @@ def packed(tmp_path, monkeypatch):
 def test_a_part_is_taken_once_and_replaces_nothing(packed):
     study, part, rows = packed
     part.with_name(f"._{part.name}").write_bytes(b"as macOS leaves it")
-    assert merge_parts(study).notes == [f"Took 1 of the 1 records in {part}."]
+    assert merge_parts(study).notes == [f"1 of the 1 records in {part} were taken into the store."]
     assert gather(study, study.pairs(), ["runs"]) == rows
     (file,) = Path(study.store.root).rglob("*.json")
+    assert not merge_parts(study).notes
     file.write_text("mine")
-    assert not merge_parts(study).notes and file.read_text() == "mine"
+    (note,) = merge_parts(study).notes
+    assert "differ from those that the store has" in note and file.read_text() == "mine"
 
 
 def test_what_the_config_does_not_ask_for_is_named_and_left_in_the_part(packed, tmp_path):
@@ -102,7 +104,7 @@ def test_scores_of_other_text_are_refused(packed):
     assert gather(study, study.pairs(), ["runs"])["runs"]
     manifest = study.store.file(windows, MANIFEST)
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"digest": "other"}))
-    with pytest.raises(StudyError, match=r"scores a run on other text.*came in a part"):
+    with pytest.raises(StudyError, match=r"scores a run on other text.*Remove the part"):
         gather(study, study.pairs(), ["runs"])
 
 
@@ -176,6 +178,11 @@ def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_p
     assert trained(smoke.run(smoke.command(merger, "tables", "-n"))) == missing > 0
 
     shutil.copy(worker / PARTS[1], merger / PARTS[1])
+    assert not trained(smoke.run(smoke.command(merger, "tables", "-n")))
+    without_files = shutil.copytree(
+        merger, tmp_path / "third", ignore=shutil.ignore_patterns("*.zip")
+    )
+    assert not trained(smoke.run(smoke.command(without_files, "tables", "-n")))
     output = smoke.run(smoke.command(merger, "tables"))
     stored = {"train_pair", "score_run", "check_trained", "check_random", "count_kgrams"}
     assert not stored & (ran := set(re.findall(r"rule (\w+):", output))) and "cut_windows" in ran

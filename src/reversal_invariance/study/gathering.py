@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reversal_invariance.analysis.register import TABLES
-from reversal_invariance.errors import DamagedError
+from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.storage import Record
 from reversal_invariance.store.requests import ScoreRequest
@@ -44,6 +44,17 @@ def labelled(record: Record, labels: Record) -> Record:
     }
 
 
+def _of_other_text(study: Study, scores: Path) -> StudyError:
+    fault = "scores a run on other text than the study now has"
+    if not study.paths.parts.exists():
+        return DamagedError(scores, fault=fault)
+    # All else that came in that part is as wrong, and nothing else would show it.
+    return StudyError(
+        f"{scores} {fault}. Remove the part that it came in from {study.paths.parts}, delete "
+        f"everything in {study.store.root} but `runs`, and run the workflow again."
+    )
+
+
 def read_entries(study: Study, entries: Iterable[Entry]) -> Iterator[Record]:
     """Refuses a record that is filed under another's key, or that other text has outdated."""
     digests: dict[str, str | None] = {}
@@ -53,11 +64,7 @@ def read_entries(study: Study, entries: Iterable[Entry]) -> Iterator[Record]:
             if windows.key not in digests:
                 digests[windows.key] = windows_digest(study.store, windows)
             if digests[windows.key] not in (None, record["windows"]):
-                path = Path(study.store.rows(request, seed))
-                fault = "scores a run on other text than the study now has"
-                if study.paths.parts.exists():
-                    fault += f". If it came in a part, remove that from {study.paths.parts}"
-                raise DamagedError(path, fault=fault)
+                raise _of_other_text(study, Path(study.store.rows(request, seed)))
         yield labelled(record, labels)
 
 

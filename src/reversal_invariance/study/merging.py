@@ -1,9 +1,9 @@
 """A part as one file, with its scores and measurements but no weights, and the way back."""
 
 import json
-import shutil
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +17,12 @@ from reversal_invariance.study.design import Entry, Study
 
 _HEADER = "part.json"
 _LARGEST_RECORD_MB = 256
+_NOTES = {
+    "new": "were taken into the store",
+    "other": "differ from those that the store has already, which stay",
+    "unused": "are for another config, text or release. What is needed in their place is made "
+    "again, and that may take training",
+}
 
 
 def _records(store: Store, entries: Iterable[Entry]) -> dict[str, Path]:
@@ -59,18 +65,21 @@ def _files(study: Study) -> list[Path]:
     return sorted(study.paths.parts.glob("[!.]*.zip"))
 
 
-def _take(archive: zipfile.ZipFile, name: str, file: Path) -> bool:
-    """What the store has already stays."""
+def _take(archive: zipfile.ZipFile, name: str, file: Path) -> str:
+    """What the store has already stays. Returns whether the record is `new`, `known` or `other`."""
+    record = archive.read(name)
     if not file.exists():
-        with atomic(file) as scratch, archive.open(name) as record, scratch.open("wb") as copy:
-            shutil.copyfileobj(record, copy)
-        return True
-    if name.startswith(DownloadRequest.FOLDER) and archive.read(name) != file.read_bytes():
+        with atomic(file) as scratch:
+            scratch.write_bytes(record)
+        return "new"
+    if record == file.read_bytes():
+        return "known"
+    if name.startswith(DownloadRequest.FOLDER):
         raise StudyError(
             f"{archive.filename} scored other files of a published model than {file} lists. "
             "Give each model a `revision`, and make that part again."
         )
-    return False
+    return "other"
 
 
 class Merged(NamedTuple):
@@ -86,15 +95,14 @@ def merge_parts(study: Study) -> Merged:
         with _opened(path) as (archive, _):
             names = set(archive.namelist()) - {_HEADER}
             used = sorted(names & wanted.keys())
-            taken = sum(_take(archive, name, wanted[name]) for name in used)
+            counts = Counter(_take(archive, name, wanted[name]) for name in used)
         merged.files.update(wanted[name] for name in used)
-        if taken:
-            merged.notes.append(f"Took {taken:,} of the {len(names):,} records in {path}.")
-        if others := len(names) - len(used):
-            merged.notes.append(
-                f"{others:,} of the {len(names):,} records in {path} are for another config, text "
-                "or release, and are not used."
-            )
+        counts["unused"] = len(names) - len(used)
+        merged.notes.extend(
+            f"{counts[kind]:,} of the {len(names):,} records in {path} {what}."
+            for kind, what in _NOTES.items()
+            if counts[kind]
+        )
     return merged
 
 
