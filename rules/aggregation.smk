@@ -68,7 +68,7 @@ use rule gap_table as judge with:
         job=job_with(outline=OUTLINE, sources=JUDGED, derived=DERIVED),
 
 
-PAIR_FIGURES = figures_of({"pairs", "axes", "budgets"} & {"pairs", *study.config.parts})
+PAIR_FIGURES = figures_of({"pairs", *study.config.topics} - {"pretrained", *HYPOTHESES})
 
 
 rule plot:

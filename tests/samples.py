@@ -42,3 +42,23 @@ def tables_with(**rows):
 def verdicts(rules=1, **rows):
     table = claim_table(tables_with(**rows), Statistics(margin_pct=0.25, alpha=0.05, rules=rules))
     return dict(table.select("claim", "verdict").rows())
+
+
+def runs_of(cells, gaps):
+    """`gaps` has a row for each cell, with a value for each seed."""
+    rows = [
+        labels | {"seed": seed, "direction": direction, "bits_per_byte": loss}
+        for labels, row in zip(cells, gaps, strict=True)
+        for seed, gap in enumerate(row)
+        for direction, loss in [("forward", 2), ("reversed", gap and 2 + gap / 50)]
+    ]
+    return table_of("runs", rows)
+
+
+def corpora_of(study):
+    """With just what tells a text from a surrogate or a synthetic source."""
+    rows = [
+        entry.labels | {"synthetic": (entry.request.corpus.source.synthetic or {}).get("kind")}
+        for entry in study.reversals()
+    ]
+    return table_of("corpora", rows)

@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
+from reversal_invariance.analysis.claims.formal import tokenizer_stability
+from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.model.register import SCHEMES
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.stability import measure_stability
-from samples import verdicts
+from samples import tables_with, verdicts
 
 
 def test_without_measurements_nothing_is_claimed():
@@ -43,6 +47,16 @@ def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
         for pairing, value in {"standard": share, "exact": 1.0}.items()
     ]
     assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
+
+
+def test_among_many_pairs_the_worst_decides_and_the_extremes_are_named():
+    rows = [
+        {"corpus": f"c{n}", "pairing": "symmetric", "reversal": "codepoint", "tokens_stable": share}
+        | {"documents": 10, "documents_stable": 0}
+        for n, share in enumerate([0.995] * 4 + [0.5, 1] + [0.995] * 3)
+    ]
+    verdict, evidence = tokenizer_stability(tables_with(tokenizers=rows), Statistics(rules=2))
+    assert verdict == "fails" and re.findall(r"c\d", evidence) == ["c4", "c5"]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def main() -> None:
     if not tables:
         raise StudyError(f"{PUBLISHED.root} holds no tables. Run the target `publish`.")
     config = checked(resolve(json.loads(Path(PUBLISHED.config).read_bytes())))
-    figures = [name for name in figures_of(config.parts) if FIGURES[name].needs in (None, *tables)]
+    figures = [name for name in figures_of(config.topics) if FIGURES[name].needs in (None, *tables)]
     draw_all(PUBLISHED, tables, figures)
 
 

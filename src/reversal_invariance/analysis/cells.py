@@ -10,6 +10,7 @@ from reversal_invariance.storage import Record
 
 # Their values are names that speak for themselves.
 _NAMES = ("corpus", "pairing", "size", "positions", "segmentation")
+_MOST_NAMED, _ALWAYS_NAMED = 4, ("corpus", "segmentation")
 
 
 def keys_of(table: pl.DataFrame, without: Iterable[str] = ()) -> list[str]:
@@ -54,7 +55,7 @@ def swept(table: pl.DataFrame, keys: Iterable[str] | None = None) -> list[str]:
 
 
 def setting_name(key: str) -> str:
-    return key.removeprefix("training.")
+    return "vocabulary" if key == "vocab_asked" else key.removeprefix("training.")
 
 
 def value_text(value: object) -> str:
@@ -75,25 +76,54 @@ def describe(row: Record, keys: Iterable[str]) -> str:
     )
 
 
-def labels_of(table: pl.DataFrame, keys: Sequence[str] | None = None) -> pl.Series:
-    """Names each row by those of `keys` that vary in the table, or else by the first."""
+def _varying(table: pl.DataFrame, keys: Sequence[str] | None) -> list[str]:
     keys = keys or keys_of(table)
     further = swept(table, keys)
     varying = [key for key in keys if key in further or (key in CELL and table[key].n_unique() > 1)]
-    shown = varying or keys[:1]
-    return pl.Series(
-        "label", [describe(r, shown) for r in table.select(shown).to_dicts()], pl.String
-    )
+    return varying or list(keys[:1])
 
 
-def contrast_labels(contrasts: pl.DataFrame) -> pl.Series:
+def usual_values(cells: pl.DataFrame) -> Record:
+    """If labels would get long, the first row's settings, for them to leave out."""
+    if len(varying := _varying(cells, None)) <= _MOST_NAMED:
+        return {}
+    # An empty value is never named, so it could not be told from one that is left out.
+    kept = [key for key in varying if is_axis(key) and cells[key].has_nulls()]
+    return {key: cells[key][0] for key in varying if key not in (*_ALWAYS_NAMED, *kept)}
+
+
+def usual_note(usual: Record) -> str:
+    return f"Unless a label says otherwise: {describe(usual, usual)}." if usual else ""
+
+
+def _unusual(row: Record, keys: Iterable[str], usual: Record) -> list[str]:
+    return [key for key in keys if row[key] is not None and row[key] != usual.get(key)]
+
+
+def labels_of(
+    table: pl.DataFrame, keys: Sequence[str] | None = None, usual: Record | None = None
+) -> pl.Series:
+    """Names each row by those of `keys` that vary in the table, or else by the first.
+
+    Values in `usual` are left out, so show their `usual_note`.
+    """
+    varying, usual, labels = _varying(table, keys), usual or {}, []
+    shown = [key for key in keys or keys_of(table) if key in varying or key in usual]
+    for row in table.select(shown).to_dicts():
+        named = _unusual(row, shown, usual)
+        labels.append(describe(row, named) if named or not usual else "the usual setting")
+    return pl.Series("label", labels, pl.String)
+
+
+def contrast_labels(contrasts: pl.DataFrame, usual: Record | None = None) -> pl.Series:
     """Such as `sotu, tiny: steps 200 → 800`."""
     keys = [key for key in CELL if contrasts[key].n_unique() > 1] + swept(contrasts)
+    keys += [key for key in usual or {} if key not in keys and key in contrasts.columns]
     labels = []
     for row in contrasts.to_dicts():
         varied = "corpus" if row["setting"] == "surrogate" else row["setting"]
         name = "" if varied in _NAMES else f"{setting_name(varied)} "
-        shared = [key for key in keys if key != varied and row[key] is not None]
+        shared = [key for key in _unusual(row, keys, usual or {}) if key != varied]
         place = f"{describe(row, shared)}: " if shared else ""
         labels.append(f"{place}{name}{row['from']} → {row['to']}")
     return pl.Series("label", labels, pl.String)

@@ -11,6 +11,8 @@ from reversal_invariance.analysis.cells import (
     labels_of,
     setting_name,
     swept,
+    usual_note,
+    usual_values,
     value_text,
 )
 from reversal_invariance.analysis.tables import Tables, main_rows
@@ -20,6 +22,7 @@ from reversal_invariance.figures.style import (
     MARKERS,
     OTHER_COLOURS,
     Plot,
+    footnote,
     panels,
     points_with_intervals,
     wrapped,
@@ -39,7 +42,9 @@ def _rows(table: pl.DataFrame) -> Iterator[tuple[str, list[pl.DataFrame]]]:
         follows = [name for name in follows if table.n_unique(list({"corpus", key, name})) == apart]
         others = [name for name in (*CELL, *swept(table)) if name not in (key, *follows)]
         compared = table.filter(pl.len().over(others) > 1)
-        lines = compared.with_columns(labels_of(compared, others)).partition_by(others)
+        lines = compared.with_columns(
+            labels_of(compared, others, usual_values(table))
+        ).partition_by(others)
         for start in range(0, len(lines), _LINES_IN_A_PANEL):
             yield key, lines[start : start + _LINES_IN_A_PANEL]
 
@@ -72,4 +77,5 @@ def by_setting(tables: Tables) -> Plot:
     for (key, lines), left, right in zip(rows, axes[::2], axes[1::2], strict=False):
         zero_and_margin(left, tables["gaps"]["margin_pct"][0])
         _draw_row(left, right, key, lines)
+    footnote(figure, usual_note(usual_values(table)))
     return Plot(figure, table if rows else table.clear())

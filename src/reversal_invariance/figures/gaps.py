@@ -10,6 +10,8 @@ from reversal_invariance.analysis.cells import (
     keys_of,
     labels_of,
     swept,
+    usual_note,
+    usual_values,
 )
 from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables, main_rows, on_text
 from reversal_invariance.columns import CELL
@@ -17,7 +19,8 @@ from reversal_invariance.figures.style import (
     GAP_LABEL,
     OTHER_COLOURS,
     Plot,
-    by_label,
+    cell_panels,
+    footnote,
     log_ticks,
     panels,
     points_with_intervals,
@@ -28,13 +31,14 @@ from reversal_invariance.figures.style import (
 
 _PLOTTED = ("gap_pct", "ci_low", "ci_high")
 _SHORT_NAME = 45
-_MOST_CONTRASTS = 120
+_FEW_ROWS, _MOST_CONTRASTS = 30, 120
 
 
 def _forest(table: pl.DataFrame, names: pl.Series, margin: float) -> tuple[Figure, Axes]:
     """One row for each cell, with its name on the left and its verdict on the right."""
     width = 7.5 + 0.065 * max(0, max(map(len, names), default=0) - _SHORT_NAME)
-    figure, (ax,) = panels(1, size=(width, 0.7 + 0.24 * len(table)))
+    pitch = 0.24 if len(table) <= _FEW_ROWS else 0.155
+    figure, (ax,) = panels(1, size=(width, 0.7 + pitch * len(table)))
     ax.axvspan(-margin, margin, color="0.92", label="equivalence margin")
     ax.axvline(0, color="0.5", linewidth=0.6)
     gap, low, high = (table[name].to_numpy() for name in _PLOTTED)
@@ -54,46 +58,49 @@ def _forest(table: pl.DataFrame, names: pl.Series, margin: float) -> tuple[Figur
 def by_cell(tables: Tables) -> Plot:
     table = main_rows(tables, "gaps")
     table = table.select(*CELL, *_PLOTTED, "seeds", "verdict", "margin_pct", *swept(table))
-    figure, ax = _forest(table, labels_of(table), table["margin_pct"][0])
+    usual = usual_values(table)
+    figure, ax = _forest(table, labels_of(table, usual=usual), table["margin_pct"][0])
     ax.set(xlabel="Extra loss on reversed text, %")
+    footnote(figure, usual_note(usual))
     return Plot(figure, table)
 
 
 def contrasts(tables: Tables) -> Plot:
-    table = tables["contrasts"].head(_MOST_CONTRASTS)
+    """If there are too many, each value is set against the first of its setting alone."""
+    table, usual = tables["contrasts"], usual_values(main_rows(tables, "gaps"))
+    if len(table) > _MOST_CONTRASTS:
+        table = table.filter(pl.col("from") == pl.col("from").first().over("setting"))
+    table = table.head(_MOST_CONTRASTS)
     margin = table["margin_pct"][0] if len(table) else 0
-    figure, ax = _forest(
-        table.rename({"difference_pct": "gap_pct"}), contrast_labels(table), margin
-    )
+    names = contrast_labels(table, usual)
+    figure, ax = _forest(table.rename({"difference_pct": "gap_pct"}), names, margin)
     ax.set(xlabel="Change in the gap, points")
+    shown = f"{len(table)} of {len(tables['contrasts'])} contrasts."
+    footnote(figure, f"{shown} {usual_note(usual)}")
     return Plot(figure, table)
 
 
 def by_step(tables: Tables) -> Plot:
     table = main_rows(tables, "bands")
-    cells = by_label(table)
-    figure, axes = panels(len(cells))
-    for ax, cell in zip(axes, cells, strict=False):
+    figure, cells = cell_panels(table, "Step", "Validation gap, %")
+    for ax, cell in cells:
         zero_and_margin(ax, tables["gaps"]["margin_pct"][0])
         step, gap, low, high = (cell[name].to_numpy() for name in ("step", *_PLOTTED))
         colour = OTHER_COLOURS[0]
         ax.fill_between(step, low, high, color=colour, alpha=0.2, lw=0, label="simultaneous band")
         ax.plot(step, gap, color=colour, label="mean over seeds")
-        ax.set(title=cell["label"][0], xlabel="Step", ylabel="Validation gap, %")
     shared_legend(figure)
     return Plot(figure, table)
 
 
 def by_position(tables: Tables) -> Plot:
     table = main_rows(tables, "window_gaps").filter(~WHOLE_WINDOW)
-    cells = by_label(table)
-    figure, axes = panels(len(cells))
-    for ax, cell in zip(axes, cells, strict=False):
+    figure, cells = cell_panels(table, "Position in the window", "Gap, %")
+    for ax, cell in cells:
         ax.axhline(0, color="0.5", linewidth=0.6)
         points_with_intervals(ax, range(len(cell)), cell, "gap_pct", OTHER_COLOURS[0])
         bands = [f"{a}–{b}" if a < b else f"{a}" for a, b in cell["first", "last"].rows()]
-        ax.set_xticks(range(len(cell)), bands, rotation=45)
-        ax.set(title=cell["label"][0], xlabel="Position in the window", ylabel="Gap, %")
+        ax.set_xticks(range(len(cell)), bands, rotation=45, ha="right", rotation_mode="anchor")
     return Plot(figure, table)
 
 

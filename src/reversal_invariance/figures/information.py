@@ -8,6 +8,7 @@ from reversal_invariance.analysis.tables import Tables, main_rows, on_text
 from reversal_invariance.columns import CELL
 from reversal_invariance.figures.style import (
     DIRECTION_COLOURS,
+    FEW_CORPORA,
     MARKERS,
     OTHER_COLOURS,
     Plot,
@@ -21,9 +22,14 @@ _ESTIMATORS = palette(["plug-in", "variational", "likelihood-ratio"])
 _UNIT = pl.format("{}, by {}", "corpus", "unit").alias("panel")
 
 
+def _by_unit(table: pl.DataFrame) -> list[pl.DataFrame]:
+    drawn = table.filter(unit="character") if table["corpus"].n_unique() > FEW_CORPORA else table
+    return drawn.with_columns(_UNIT).partition_by("panel")
+
+
 def entropy(tables: Tables) -> Plot:
     table = main_rows(tables, "entropy")
-    groups = table.with_columns(_UNIT).partition_by("panel")
+    groups = _by_unit(table)
     styles = {"forward": "o-", "reversed": "x--", "shuffled": ".:"}
     figure, axes = panels(len(groups), columns=4, size=(2.4, 2.4))
     for ax, group in zip(axes, groups, strict=False):
@@ -50,7 +56,7 @@ def entropy(tables: Tables) -> Plot:
 
 def divergence(tables: Tables) -> Plot:
     table = main_rows(tables, "divergence").filter(pl.col("estimator") != "likelihood-ratio")
-    groups = table.with_columns(_UNIT).partition_by("panel")
+    groups = _by_unit(table)
     figure, axes = panels(len(groups), columns=4, size=(2.4, 2.6))
     for ax, group in zip(axes, groups, strict=False):
         ax.axhline(0, color="0.5", linewidth=0.6)

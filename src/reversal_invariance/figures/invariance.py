@@ -1,15 +1,17 @@
 """Figures of the formal checks."""
 
+import numpy as np
 import polars as pl
 import seaborn as sns
 
-from reversal_invariance.analysis.cells import labels_of
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.figures.style import (
     DIRECTION_COLOURS,
     LOG_FLOOR,
     OTHER_COLOURS,
     Plot,
+    by_label,
+    footnote,
     palette,
     panels,
     shared_legend,
@@ -72,22 +74,18 @@ def causal_reading(tables: Tables) -> Plot:
         "reversed_bits_per_byte": ("trained on reversed text", DIRECTION_COLOURS["reversed"]),
         "mapped_bits_per_byte": ("Ψ(θ) on reversed text", OTHER_COLOURS[2]),
     }
-    cells = pl.Series([wrapped(label, 50) for label in labels_of(table)], dtype=pl.String)
-    losses = table.select(*models).with_columns(cell=cells).unpivot(index="cell")
-    named = losses.with_columns(pl.col("variable").replace({k: v[0] for k, v in models.items()}))
-    figure, (ax,) = panels(1, size=(6.5, 0.6 + 0.4 * losses["cell"].n_unique()))
-    sns.barplot(
-        named.to_pandas(),
-        x="value",
-        y="cell",
-        hue="variable",
-        palette=dict(models.values()),
-        saturation=1,
-        errorbar=("pi", 100),
-        err_kws={"linewidth": 0.8},
-        orient="y",
-        ax=ax,
-    )
-    ax.set(xlabel="Test loss, bits per byte", ylabel="")
+    cells, note = by_label(table)
+    figure, (ax,) = panels(1, size=(7, 1.1 + 0.16 * len(cells)))
+    for (column, (name, colour)), marker in zip(models.items(), ("o", "|", "s"), strict=True):
+        losses = [cell[column].drop_nulls() for cell in cells]
+        rows = [(y, each.min(), each.mean(), each.max()) for y, each in enumerate(losses)]
+        y, low, mean, high = np.array(rows, dtype=float).reshape(-1, 4).T
+        ax.hlines(y, low, high, color=colour, linewidth=0.8)
+        ax.plot(mean, y, marker, color=colour, markersize=5, markeredgewidth=1.2, label=name)
+    ax.set_yticks(range(len(cells)), [wrapped(cell["label"][0], 70) for cell in cells])
+    ax.set(xlabel="Test loss, bits per byte", ylim=(max(len(cells), 1) - 0.5, -0.5))
+    ax.set_xlim(left=0)
+    ax.grid(axis="y", color="0.92")
+    footnote(figure, note)
     shared_legend(figure)
     return Plot(figure, table)

@@ -1,34 +1,18 @@
 """Figures of the paired training runs."""
 
-import seaborn as sns
-
 from reversal_invariance.analysis.tables import Tables, main_rows
-from reversal_invariance.figures.style import (
-    DIRECTION_COLOURS,
-    Plot,
-    by_label,
-    panels,
-    shared_legend,
-)
+from reversal_invariance.figures.style import DIRECTION_COLOURS, Plot, cell_panels, shared_legend
+
+_DASHES = {"forward": "-", "reversed": "--"}
 
 
 def learning_curves(tables: Tables) -> Plot:
     curves = main_rows(tables, "curves")
-    cells = by_label(curves)
-    figure, axes = panels(len(cells))
-    for ax, cell in zip(axes, cells, strict=False):
-        sns.lineplot(
-            cell.to_pandas(),
-            x="step",
-            y="bits_per_byte",
-            hue="direction",
-            style="direction",
-            units="seed",
-            estimator=None,
-            palette=DIRECTION_COLOURS,
-            linewidth=0.9,
-            ax=ax,
-        )
-        ax.set(title=cell["label"][0], xlabel="Step", ylabel="Bits per byte (validation)")
+    figure, cells = cell_panels(curves, "Step", "Bits per byte (validation)")
+    for ax, cell in cells:
+        for run in cell.sort("step", maintain_order=True).partition_by("seed", "direction"):
+            direction, losses = run["direction"][0], run["bits_per_byte"].to_numpy()
+            look = {"color": DIRECTION_COLOURS[direction], "linestyle": _DASHES[direction]}
+            ax.plot(run["step"], losses, linewidth=0.8, label=direction, **look)
     shared_legend(figure)
     return Plot(figure, curves)

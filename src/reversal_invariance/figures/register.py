@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 class Drawing(NamedTuple):
     place: str  # of a function from the tables to a `Plot`
-    # The experiment that it shows, or `axes`, `budgets` or `pretrained` if it needs those.
-    part: str = "pairs"
+    # The experiment that it shows, or else what a study must have for it: see `Config.topics`.
+    topic: str = "pairs"
     # A table that studies of an earlier release lack. `redraw` then leaves the figure out.
     needs: str | None = None
     in_report: bool = True
 
 
 FIGURES = {
+    "map": Drawing("figures.map:whole_study", "segmentations"),
     "learning-curves": Drawing("figures.learning:learning_curves"),
     "gaps": Drawing("figures.gaps:by_cell"),
     "curve-gaps": Drawing("figures.gaps:by_step"),
@@ -45,5 +46,5 @@ FIGURES = {
 }
 
 
-def figures_of(parts: Collection[str]) -> list[str]:
-    return [name for name, drawing in FIGURES.items() if drawing.part in parts]
+def figures_of(topics: Collection[str]) -> list[str]:
+    return [name for name, drawing in FIGURES.items() if drawing.topic in topics]

@@ -15,7 +15,7 @@ from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.figures.style import (
     OTHER_COLOURS,
     Plot,
-    by_label,
+    cell_panels,
     log_ticks,
     panels,
     points_with_intervals,
@@ -31,9 +31,8 @@ _HIGHEST_NATS = 8
 
 def by_length(tables: Tables) -> Plot:
     table = main_rows(tables, "spans").drop_nulls(["gap_pct", "first_shown"])
-    cells = by_label(table)
-    figure, axes = panels(len(cells), columns=3 if len(cells) % 4 else 4, share_y=True)
-    for ax, cell in zip(axes, cells, strict=False):
+    figure, cells = cell_panels(table, "Span, tokens", "Gap, %", share_y=True)
+    for ax, cell in cells:
         zero_and_margin(ax, tables["gaps"]["margin_pct"][0])
         points_with_intervals(ax, cell["length"], cell, "gap_pct", OTHER_COLOURS[0], "o-")
         if len(first := cell.filter("first_shown")):
@@ -44,7 +43,6 @@ def by_length(tables: Tables) -> Plot:
             }
             ax.plot(first["length"], first["gap_pct"], "ko", **ring)
         log_ticks(ax, cell["length"])
-        ax.set(title=cell["label"][0], xlabel="Span, tokens", ylabel="Gap, %")
     shared_legend(figure)
     return Plot(figure, table)
 

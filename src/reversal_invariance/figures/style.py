@@ -1,5 +1,6 @@
 """What the figures share: colours, panels, and how they are saved."""
 
+import io
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -11,8 +12,9 @@ import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image  # Matplotlib requires it.
 
-from reversal_invariance.analysis.cells import labels_of
+from reversal_invariance.analysis.cells import labels_of, usual_note, usual_values
 from reversal_invariance.analysis.tables import write_table
 from reversal_invariance.storage import atomic
 
@@ -23,8 +25,13 @@ OTHER_COLOURS = [_COLOURS[i] for i in (2, 4, 7, 5, 9, 3, 8, 6)]
 # A logarithmic axis has no place for an exact zero.
 LOG_FLOOR = 1e-17
 MARKERS = "osD^v"
+# With more, a figure of several panels for each corpus keeps the main one.
+FEW_CORPORA = 3
 _LABEL_WIDTH = 40
+# Past this many, panels are small, in more columns, and share the names of their axes.
+_FEW_PANELS, _SMALL_PANEL, _SMALL_COLUMNS, _SMALL_TITLE = 12, (1.5, 1.3), 7, 24
 _DPI, _MOST_PIXELS = 200, 30_000
+_UNCOMPRESSED = {"compress_level": 0}
 GAP_LABEL = "Gap, % (above 0: forward easier)"
 
 
@@ -108,16 +115,49 @@ def wrapped(label: str, width: int = _LABEL_WIDTH) -> str:
     return lines.replace("\0", " ").replace("$", r"\$")
 
 
-def by_label(table: pl.DataFrame, keys: Sequence[str] | None = None) -> list[pl.DataFrame]:
-    """A table for each panel, with its title as `label`."""
-    titles = pl.Series("label", [wrapped(label) for label in labels_of(table, keys)], pl.String)
-    return table.with_columns(titles).partition_by("label")
+def footnote(figure: Figure, text: str) -> None:
+    if text:
+        width = round(17 * figure.get_figwidth())
+        figure.supxlabel(wrapped(text, width), x=0.01, ha="left", fontsize=7)
+
+
+def by_label(table: pl.DataFrame) -> tuple[list[pl.DataFrame], str]:
+    """A table for each cell, with its name as `label`, and what to say of all those names."""
+    usual = usual_values(table)
+    labelled = table.with_columns(labels_of(table, usual=usual))
+    return labelled.partition_by("label"), usual_note(usual)
+
+
+def cell_panels(
+    table: pl.DataFrame, xlabel: str, ylabel: str, share_y: bool = False
+) -> tuple[Figure, list[tuple[Axes, pl.DataFrame]]]:
+    """A panel for each cell, with its title and the names of its axes, and the cell's rows."""
+    cells, note = by_label(table)
+    if len(cells) <= _FEW_PANELS:
+        figure, axes = panels(len(cells), 3 if len(cells) % 4 else 4, share_y=share_y)
+        for ax, cell in zip(axes, cells, strict=False):
+            ax.set(title=wrapped(cell["label"][0]), xlabel=xlabel, ylabel=ylabel)
+        footnote(figure, note)
+    else:
+        figure, axes = panels(len(cells), _SMALL_COLUMNS, _SMALL_PANEL, share_y)
+        for ax, cell in zip(axes, cells, strict=True):
+            ax.set_title(wrapped(cell["label"][0], _SMALL_TITLE), fontsize=7, pad=2)
+            ax.tick_params(labelsize=6.5, length=2, pad=1.5)
+            ax.locator_params(nbins=3)
+        figure.supxlabel(f"{xlabel}\n{wrapped(note, 150)}".strip(), fontsize=9)
+        figure.supylabel(ylabel, fontsize=9)
+    return figure, list(zip(axes, cells, strict=False))
 
 
 def save(plot: Plot, stem: Path) -> None:
     dpi = min(_DPI, _MOST_PIXELS / max(plot.figure.get_size_inches()))
-    # Without a date in the PDF, the same numbers give the same bytes.
-    for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
-        with atomic(stem.with_suffix(f".{suffix}")) as scratch:
-            plot.figure.savefig(scratch, format=suffix, dpi=dpi, metadata=metadata)
+    plot.figure.savefig(pixels := io.BytesIO(), format="png", dpi=dpi, pil_kwargs=_UNCOMPRESSED)
+    with atomic(stem.with_suffix(".png")) as scratch:
+        # With 256 colours it looks the same, at a third of the size.
+        picture = Image.open(pixels).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+        picture.save(scratch, "png", dpi=(dpi, dpi))
+    plot.figure.set_layout_engine("none")  # It is laid out now, which is the slow part.
+    with atomic(stem.with_suffix(".pdf")) as scratch:
+        # Without a date, the same numbers give the same bytes.
+        plot.figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
     write_table(plot.numbers, stem.with_suffix(".csv"))

@@ -5,14 +5,14 @@ import itertools
 import polars as pl
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.container import BarContainer
+from matplotlib.figure import Figure
 
-from reversal_invariance.analysis.cells import describe, swept, tokenizer_keys
+from reversal_invariance.analysis.cells import labels_of, swept, tokenizer_keys
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.figures.style import (
-    OTHER_COLOURS,
+    FEW_CORPORA,
+    MARKERS,
     Plot,
-    by_label,
     log_ticks,
     palette,
     panels,
@@ -21,39 +21,37 @@ from reversal_invariance.figures.style import (
 )
 
 _MEASURES = {
-    "vocab_overlap": "vocabulary mirrored",
-    "tokens_stable": "tokens stable",
-    "documents_stable": "documents stable",
+    "vocab_overlap": "Vocabulary mirrored, %",
+    "tokens_stable": "Tokens stable, %",
+    "documents_stable": "Documents stable, %",
 }
 
 
-def _label_bars(ax: Axes, pattern: str) -> None:
-    for bars in ax.containers:
-        if isinstance(bars, BarContainer):
-            ax.bar_label(bars, fmt=pattern, fontsize=7, padding=1)
+def _rows_of_texts(table: pl.DataFrame, count: int) -> tuple[Figure, list[Axes], pl.DataFrame]:
+    """Panels with a row for each corpus and tokenizer setting, and the table with each `y`."""
+    labels = labels_of(table, ["corpus", *swept(table, tokenizer_keys(table))])
+    places = {name: y for y, name in enumerate(labels.unique(maintain_order=True))}
+    figure, axes = panels(count, 4, size=(2.9, 0.9 + 0.21 * len(places)), share_y=True)
+    axes[0].set_yticks(range(len(places)), [wrapped(name, 60) for name in places])
+    axes[0].set(ylim=(max(len(places), 1) - 0.5, -0.5))
+    return figure, axes, table.with_columns(y=pl.Series([places[name] for name in labels]))
 
 
 def stability(tables: Tables) -> Plot:
-    further = swept(tables["tokenizers"], tokenizer_keys(tables["tokenizers"]))
-    numbers = tables["tokenizers"].select("corpus", "pairing", *_MEASURES, *further)
-    shares = numbers.rename(_MEASURES).unpivot(index=["corpus", "pairing", *further])
-    corpora = shares.partition_by("corpus", *further)
-    figure, axes = panels(len(corpora), columns=2, size=(5.2, 2.8))
-    for ax, corpus in zip(axes, corpora, strict=False):
-        sns.barplot(
-            corpus.with_columns(percent=100 * pl.col("value")).to_pandas(),
-            x="pairing",
-            y="percent",
-            hue="variable",
-            palette=palette(list(_MEASURES.values())),
-            ax=ax,
-        )
-        _label_bars(ax, "%.1f")
-        title = wrapped(describe(corpus.row(0, named=True), ["corpus", *further]), 60)
-        ax.set(title=title, xlabel="Tokenizer pairing", ylabel="Share, %")
-        ax.set_ylim(0, 108)
+    table = tables["tokenizers"]
+    figure, axes, placed = _rows_of_texts(table, len(_MEASURES))
+    colours = palette(table["pairing"].unique(maintain_order=True).to_list())
+    for ax, (measure, label) in zip(axes, _MEASURES.items(), strict=True):
+        for index, (name, colour) in enumerate(colours.items()):
+            rows = placed.filter(pairing=name)
+            y = rows["y"] + 0.22 * (index - (len(colours) - 1) / 2)
+            shares = 100 * rows[measure].to_numpy()
+            ax.plot(shares, y, MARKERS[index], color=colour, markersize=4, label=name)
+        ax.set(xlabel=label, xlim=(-4, 104))
+        ax.grid(axis="y", color="0.9")
     shared_legend(figure)
-    return Plot(figure, numbers)
+    further = swept(table, tokenizer_keys(table))
+    return Plot(figure, table.select("corpus", "pairing", *_MEASURES, *further))
 
 
 def convergence(tables: Tables) -> Plot:
@@ -72,7 +70,10 @@ def convergence(tables: Tables) -> Plot:
     )
     colours = palette(numbers["pairing"].unique(maintain_order=True).to_list())
     groups = corpora.partition_by("corpus")
-    figure, axes = panels(len(groups) * len(measures), share_y=True)
+    columns = len(measures)
+    if len(groups) > FEW_CORPORA:
+        measures, columns = {"tokens_stable": measures["tokens_stable"]}, 4
+    figure, axes = panels(len(groups) * len(measures), columns, (2.7, 2.2), share_y=True)
     for ax, (corpus, measure) in zip(axes, itertools.product(groups, measures), strict=False):
         sns.lineplot(
             corpus.to_pandas(),
@@ -94,15 +95,19 @@ def convergence(tables: Tables) -> Plot:
 
 
 def causes(tables: Tables) -> Plot:
-    further = swept(tables["violations"], tokenizer_keys(tables["violations"]))
-    numbers = tables["violations"].select("corpus", "pairing", "cause", "share", *further)
-    shares = numbers.with_columns(percent=100 * pl.col("share"))
-    pairs = by_label(shares, ["pairing", "corpus", *further])
-    figure, axes = panels(len(pairs), size=(2.8, 2.0), share_y=True)
-    for ax, pair in zip(axes, pairs, strict=False):
-        ax.barh(pair["cause"], pair["percent"], color=OTHER_COLOURS[0])
-        _label_bars(ax, "%.2g")
-        ax.set(title=pair["label"][0], xlabel="Unstable tokens, %", ylim=(len(pair) - 0.5, -0.5))
-        ax.set_xlim(0, 1.25 * max(pair["percent"]) or 1)
-        ax.locator_params("x", nbins=4)
-    return Plot(figure, numbers)
+    """A pairing that never breaks Eq. 3 gets no panel, unless it is the only one."""
+    table = tables["violations"]
+    broken = table.filter(pl.col("share").sum().over("pairing") > 0)
+    drawn = broken if len(broken) else table
+    figure, axes, placed = _rows_of_texts(drawn, drawn["pairing"].n_unique())
+    colours = palette(table["cause"].unique(maintain_order=True).to_list())
+    placed = placed.with_columns(percent=100 * pl.col("share").fill_null(0))
+    placed = placed.with_columns(end=pl.col("percent").cum_sum().over("pairing", "y"))
+    for ax, pairing in zip(axes, placed.partition_by("pairing"), strict=False):
+        for rows in pairing.partition_by("cause"):
+            name, start = rows["cause"][0], rows["end"] - rows["percent"]
+            ax.barh(rows["y"], rows["percent"], left=start, color=colours[name], label=name, lw=0)
+        ax.set(title=pairing["pairing"][0], xlabel="Unstable tokens, %", xlim=(0, 100))
+    shared_legend(figure, columns=3)
+    further = swept(table, tokenizer_keys(table))
+    return Plot(figure, table.select("corpus", "pairing", "cause", "share", *further))

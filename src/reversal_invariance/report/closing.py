@@ -21,6 +21,8 @@ def _gaps(findings: Findings) -> Iterator[str]:
         yield f"  {cell['label']:<{width}}  {seeds:>8}  {cell['shown']:<24} {cell['verdict']}"
     if more := len(findings.cells) - len(cells):
         yield f"  and {more:,} more, in tables/gaps.csv"
+    if findings.note_on_labels:
+        yield findings.note_on_labels
     yield ""
     odd = {cell["why"]: cell["label"] for cell in reversed(cells) if cell["why"]}
     odd.pop(cells[0]["why"], None)  # That one follows the verdict.

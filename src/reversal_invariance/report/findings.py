@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import contrast_labels, identity_of, keys_of, labels_of
+from reversal_invariance.analysis.cells import (
+    contrast_labels,
+    identity_of,
+    keys_of,
+    labels_of,
+    usual_note,
+    usual_values,
+)
 from reversal_invariance.analysis.contrasts import compared
 from reversal_invariance.analysis.tables import Tables, main_rows
 from reversal_invariance.corpus.cautions import Caution
@@ -28,14 +35,17 @@ class Findings:
         doubt = Caution("failed control", f"A control did not give its known answer: {failed}.")
         names = [source["name"] for source in config["controls"]["corpora"]]
         gaps = tables["gaps"].filter(~pl.col("corpus").is_in(names))
-        rows = with_cautions(gaps.with_columns(labels_of(gaps)), tables, [doubt] if failed else [])
+        self._usual = usual_values(gaps)
+        self.note_on_labels = usual_note(self._usual)
+        labelled = gaps.with_columns(labels_of(gaps, usual=self._usual))
+        rows = with_cautions(labelled, tables, [doubt] if failed else [])
         self.cells = [self._shown(row, "gap_pct", "gaps") for row in rows]
         self.contrasts = list(self._contrasts(keys_of(gaps)))
 
     def _contrasts(self, keys: list[str]) -> Iterator[Record]:
         """Each with its two `cells`, or with none if they are controls."""
         table, cells = self.tables["contrasts"], {identity_of(c, keys): c for c in self.cells}
-        rows = table.with_columns(contrast_labels(table)).to_dicts()
+        rows = table.with_columns(contrast_labels(table, self._usual)).to_dicts()
         pairs = compared(self.tables["runs"], self.tables["corpora"])
         for row, (setting, _, *ends) in zip(rows, pairs, strict=True):
             both = [cells[key] for end in ends if (key := identity_of(end, keys)) in cells]
@@ -50,7 +60,8 @@ class Findings:
     def ranges(self) -> Iterator[list[str]]:
         """For each cell: the shortest span that shows its gap, the gap there, and in a window."""
         spans = main_rows(self.tables, "spans")
-        for cell in spans.with_columns(labels_of(spans)).partition_by(keys_of(spans)):
+        labelled = spans.with_columns(labels_of(spans, usual=self._usual))
+        for cell in labelled.partition_by(keys_of(spans)):
             whole = cell.sort("length").row(-1, named=True)
             first = next(iter(cell.filter("first_shown").to_dicts()), None)
             is_mirrored = whole["pairing"] in STABLE_PAIRINGS

@@ -221,10 +221,15 @@ class Config:
     ] = listed()
 
     @property
-    def parts(self) -> list[str]:
+    def topics(self) -> list[str]:
         """What decides which figures it has: its experiments, further axes and published models."""
         grids = [self.grid, *self.sweeps] if "pairs" in self.experiments else []
-        has_axes = any(g.steps or g.vocab_sizes or g.segmentations or g.settings for g in grids)
-        has_budgets = any(grid.steps or "training.steps" in grid.settings for grid in grids)
-        further = {"axes": has_axes, "budgets": has_budgets, "pretrained": self.pretrained}
+        further = {
+            "axes": any(g.steps or g.vocab_sizes or g.segmentations or g.settings for g in grids),
+            "budgets": any(g.steps or "training.steps" in g.settings for g in grids),
+            "segmentations": any(
+                g.segmentations or "tokenizer.segmentation" in g.settings for g in grids
+            ),
+            "pretrained": self.pretrained,
+        }
         return [*self.experiments, *(name for name, is_there in further.items() if is_there)]

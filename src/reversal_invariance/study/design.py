@@ -80,7 +80,7 @@ class Study:
         self.hypotheses = [name for name in config.experiments if name != "pairs"]
         for name in self.hypotheses:
             self.experiments.arms(name)
-        self.figures = figures_of(config.parts)
+        self.figures = figures_of(config.topics)
         self.tables = STUDY_TABLES + [t for name in self.hypotheses for t in tables_of(name)]
         self.tables += PRETRAINED_NAMES if config.pretrained else []
         empty = () if self.cells else ("gaps", "tokenizers")

@@ -17,6 +17,7 @@ from reversal_invariance.verification.settings import BROKEN, EXACT
 _EXACT_ALONG_A_PATH = 1e-7
 # The shares of tokens above which a pair is a "near-permutation", and below which it is none.
 _NEARLY, _FAR = 0.99, 0.95
+_MOST_LISTED = 8
 
 
 def permutation_equivariance(tables: Tables, statistics: Statistics) -> Finding:
@@ -101,13 +102,18 @@ def tokenizer_stability(tables: Tables, statistics: Statistics) -> Finding:
     if trained.is_empty():
         return NOT_RUN
     named = ["corpus", "pairing", *swept(trained, tokenizer_keys(trained))]
+    share = pl.col("tokens_stable")
+    is_extreme = (share.rank("ordinal") == 1) | (share.rank("ordinal") == pl.len())
+    is_few = len(trained) <= _MOST_LISTED
+    listed = trained if is_few else trained.filter(is_extreme.over("pairing"))
     evidence = "; ".join(
         f"{describe(row, named)}: {round(row['documents_stable'] * row['documents'])} "
         f"of {row['documents']} documents and {row['tokens_stable']:.2%} of tokens"
-        for row in trained.to_dicts()
+        for row in listed.to_dicts()
     )
-    sweeps = join_cells(tables["convergence"], trained, how="semi", without=["vocab_size"])
-    evidence = " ".join([f"Held-out text that obeys Eq. 3. {evidence}.", *_trends(sweeps)])
+    sweeps = join_cells(tables["convergence"], listed, how="semi", without=["vocab_size"])
+    which = "" if is_few else f", for the worst and best of each pairing among {len(trained)} pairs"
+    evidence = " ".join([f"Held-out text that obeys Eq. 3{which}. {evidence}.", *_trends(sweeps)])
     if statistics.rules == 1:
         return Finding("holds" if (trained["documents_stable"] == 1).all() else "fails", evidence)
     # The paper argues from BPE alone and names no pre-tokenizer, so it gets the better pair.

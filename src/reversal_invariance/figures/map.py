@@ -1,0 +1,144 @@
+"""The whole study on one page: the gap by corpus, by setting and by range, in each segmentation."""
+
+from typing import Any
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
+
+from reversal_invariance.analysis.cells import (
+    describe,
+    join_cells,
+    keys_of,
+    setting_name,
+    swept,
+    value_text,
+)
+from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
+from reversal_invariance.analysis.tables import Tables, on_text
+from reversal_invariance.columns import CELL, is_axis
+from reversal_invariance.figures.style import (
+    DIRECTION_COLOURS,
+    MARKERS,
+    OTHER_COLOURS,
+    Plot,
+    footnote,
+    wrapped,
+    zero_and_margin,
+)
+from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.settings import SEGMENTATIONS
+
+_LOOKS: dict[str, Record] = {
+    name: {"color": colour, "marker": marker, "markersize": 4.5, "linewidth": 1.1}
+    for name, colour, marker in zip(SEGMENTATIONS, OTHER_COLOURS, MARKERS, strict=False)
+}
+_GAP = "Extra loss on reversed text, %"
+_PLOTTED = ("gap_pct", "ci_low", "ci_high", "verdict")
+# In inches.
+_ROW, _SPANS, _FRAME = 0.26, 2.3, 1.3
+
+
+def _first(cells: pl.DataFrame) -> Record:
+    """The first cell, with the study's first value of any setting that does not apply to it."""
+    unset = (key for key in keys_of(cells) if not is_axis(key))
+    return cells.with_columns(pl.col(*unset).backward_fill()).row(0, named=True)
+
+
+def _changes(cell: Record, first: Record, keys: list[str]) -> list[str]:
+    """The settings in which it differs from the first cell. One that does not apply is none."""
+    return [k for k in keys if cell[k] != first[k] and (cell[k] is not None or is_axis(k))]
+
+
+def _placed(cells: pl.DataFrame) -> pl.DataFrame:
+    """Each cell with its `panel`, its `row` there, and the `block` of like rows that this is in."""
+    first, keys = _first(cells), keys_of(cells, without=["segmentation"])
+    places = []
+    for cell in cells.to_dicts():
+        changed = _changes(cell, first, keys)
+        if changed in ([], ["corpus"]):
+            places.append({"panel": "corpus", "row": cell["corpus"], "block": "corpus"})
+        else:
+            row = ", ".join(f"{setting_name(key)} {value_text(cell[key])}" for key in changed)
+            places.append({"panel": "setting", "row": row, "block": changed[0]})
+    return cells.hstack(pl.DataFrame(places))
+
+
+def _draw_rows(ax: Axes, cells: pl.DataFrame, margin: float) -> None:
+    rows = cells.partition_by("row")
+    ax.axvspan(-margin, margin, color="0.92", zorder=0)
+    ax.axvline(0, color="0.5", linewidth=0.6)
+    for y, row in enumerate(rows):
+        if y and row["block"][0] != rows[y - 1]["block"][0]:
+            ax.axhline(y - 0.5, color="0.8", linewidth=0.5)
+        for index, cell in enumerate(row.drop_nulls("gap_pct").to_dicts()):
+            look, height = _LOOKS[cell["segmentation"]], y + 0.2 * (index - (len(row) - 1) / 2)
+            if cell["ci_low"] is not None:
+                ax.hlines(height, cell["ci_low"], cell["ci_high"], look["color"], linewidth=1.1)
+            face = look["color"] if cell["verdict"] in DIRECTION_VERDICTS else "white"
+            ax.plot(cell["gap_pct"], height, markerfacecolor=face, **look)
+    ax.set_yticks(range(len(rows)), [wrapped(row["row"][0], 36) for row in rows])
+    ax.set(ylim=(len(rows) - 0.5, -1.3), xlabel=_GAP)
+    ax.tick_params("y", length=0)
+    ax.grid(axis="y", color="0.88", linewidth=0.5, linestyle=":")
+    for x, side, text in ((0.01, "left", "← reversed easier"), (0.99, "right", "forward easier →")):
+        colour = DIRECTION_COLOURS["forward" if side == "right" else "reversed"]
+        place: Record = {"ha": side, "va": "center", "transform": ax.get_yaxis_transform()}
+        ax.text(x, -0.9, text, color=colour, fontsize=7.5, **place)
+
+
+def _draw_spans(ax: Axes, spans: pl.DataFrame, margin: float) -> None:
+    zero_and_margin(ax, margin)
+    for line in spans.partition_by("segmentation"):
+        look = _LOOKS[line["segmentation"][0]]
+        size, gap, low, high = (line[name].to_numpy() for name in ("bytes", *_PLOTTED[:3]))
+        ax.fill_between(size, low, high, color=look["color"], alpha=0.15, linewidth=0)
+        ax.plot(size, gap, **look)
+    ax.set(xscale="log", xlabel="Length of a span, bytes", ylabel="Gap, %")
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter("")
+
+
+def _frame(corpora: int, settings: int) -> tuple[Figure, dict[str, Axes]]:
+    heights = [_ROW * (corpora + 1), _SPANS]
+    size = (9.0 if settings else 5.6, _FRAME + max(sum(heights), _ROW * (settings + 1)))
+    figure, beside = Figure(size, layout="constrained"), ["setting"] if settings else []
+    mosaic: list[Any] = [["corpus", *beside], ["span", *beside]]
+    axes = figure.subplot_mosaic(mosaic, height_ratios=heights)
+    if settings:
+        axes["setting"].sharex(axes["corpus"])
+    return figure, axes
+
+
+def whole_study(tables: Tables) -> Plot:
+    gaps = on_text(tables, "gaps").drop_nulls("segmentation")
+    if gaps.is_empty():
+        return Plot(Figure(), gaps)
+    cells, first = _placed(gaps), _first(gaps)
+    by_corpus, by_setting = (cells.filter(panel=name) for name in ("corpus", "setting"))
+    spans = join_cells(tables["spans"], by_corpus.filter(corpus=first["corpus"]), how="semi")
+    spans = spans.drop_nulls("gap_pct").with_columns(panel=pl.lit("span"))
+
+    figure, axes = _frame(by_corpus["row"].n_unique(), by_setting["row"].n_unique())
+    _draw_rows(axes["corpus"], by_corpus, first["margin_pct"])
+    _draw_spans(axes["span"], spans, first["margin_pct"])
+    titles = {"corpus": "By corpus", "span": f"By range, on {first['corpus']}"}
+    if len(by_setting):
+        _draw_rows(axes["setting"], by_setting, first["margin_pct"])
+        titles["setting"] = f"By what is changed, from {first['corpus']} in (a)"
+    for letter, (name, title) in zip("abc", titles.items(), strict=False):
+        axes[name].set_title(f"({letter}) {title}", loc="left", fontweight="bold")
+    used = [name for name in _LOOKS if name in cells["segmentation"]]
+    keys = {name: Line2D([], [], **_LOOKS[name]) for name in used}
+    keys["no direction shown"] = Line2D([], [], color="0.3", marker="o", mfc="white", ls="", ms=4.5)
+    figure.legend(keys.values(), keys, loc="outside upper center", ncols=5, frameon=False)
+    fixed = [key for key in (*CELL, *swept(gaps)) if key not in ("corpus", "segmentation")]
+    footnote(figure, f"Unless a row says otherwise: {describe(first, fixed)}.")
+    numbers = [
+        rows.select("panel", *keys_of(rows), *_PLOTTED, "seeds", *further)
+        for rows, further in ((cells, ()), (spans, ("length", "bytes")))
+    ]
+    return Plot(figure, pl.concat(numbers, how="diagonal_relaxed"))
