@@ -7,7 +7,7 @@ from reversal_invariance.analysis.register import TABLES
 from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.storage import Record
-from reversal_invariance.store.requests import ScoreRequest
+from reversal_invariance.store.requests import MANIFEST, PretrainedRequest, ScoreRequest
 from reversal_invariance.store.runs import windows_digest
 from reversal_invariance.study.design import Entry, Study
 
@@ -30,11 +30,13 @@ def entries_of(study: Study, rule: str) -> list[Entry]:
 
 
 def files_read(study: Study, entries: Iterable[Entry]) -> Iterator[str]:
-    """By `read_entries`: the records, and the windows that it checks scores against."""
+    """The records, and the manifests of the text that they scored, which no part carries."""
     for request, _, seed in entries:
         yield study.store.rows(request, seed)
         if isinstance(request, ScoreRequest) and (windows := request.run.windows):
-            yield study.store.files(windows)[0]
+            yield str(study.store.file(windows, MANIFEST))
+        if isinstance(request, PretrainedRequest):
+            yield str(study.store.file(request.corpus, MANIFEST))
 
 
 def labelled(record: Record, labels: Record) -> Record:
