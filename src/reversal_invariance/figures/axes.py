@@ -28,12 +28,13 @@ from reversal_invariance.figures.style import (
     wrapped,
     zero_and_margin,
 )
+from reversal_invariance.storage import Record
 
 _LINES_IN_A_PANEL = 6
 _LOSS = "forward_bits_per_byte"
 
 
-def _rows(table: pl.DataFrame) -> Iterator[tuple[str, list[pl.DataFrame]]]:
+def _rows(table: pl.DataFrame, usual: Record) -> Iterator[tuple[str, list[pl.DataFrame]]]:
     """For each axis, lines of cells that differ in it alone, a few at a time."""
     for key in swept(table):
         # The unit of reversal decides which pairing is used, and has a column of its own.
@@ -42,9 +43,7 @@ def _rows(table: pl.DataFrame) -> Iterator[tuple[str, list[pl.DataFrame]]]:
         follows = [name for name in follows if table.n_unique(list({"corpus", key, name})) == apart]
         others = [name for name in (*CELL, *swept(table)) if name not in (key, *follows)]
         compared = table.filter(pl.len().over(others) > 1)
-        lines = compared.with_columns(
-            labels_of(compared, others, usual_values(table))
-        ).partition_by(others)
+        lines = compared.with_columns(labels_of(compared, others, usual)).partition_by(others)
         for start in range(0, len(lines), _LINES_IN_A_PANEL):
             yield key, lines[start : start + _LINES_IN_A_PANEL]
 
@@ -72,10 +71,11 @@ def by_setting(tables: Tables) -> Plot:
     losses = forward.group_by(keys_of(forward)).agg(pl.col("bits_per_byte").mean().alias(_LOSS))
     table = join_cells(main_rows(tables, "gaps"), losses)
     table = table.select(*keys_of(table), "gap_pct", "ci_low", "ci_high", _LOSS)
-    rows = list(_rows(table))
+    usual = usual_values(table)
+    rows = list(_rows(table, usual))
     figure, axes = panels(2 * len(rows), columns=2, size=(4.6, 2.9))
     for (key, lines), left, right in zip(rows, axes[::2], axes[1::2], strict=False):
         zero_and_margin(left, tables["gaps"]["margin_pct"][0])
         _draw_row(left, right, key, lines)
-    footnote(figure, usual_note(usual_values(table)))
+    footnote(figure, usual_note(usual))
     return Plot(figure, table if rows else table.clear())

@@ -52,9 +52,9 @@ def _changes(cell: Record, first: Record, keys: list[str]) -> list[str]:
     return [k for k in keys if cell[k] != first[k] and (cell[k] is not None or is_axis(k))]
 
 
-def _placed(cells: pl.DataFrame) -> pl.DataFrame:
+def _placed(cells: pl.DataFrame, first: Record) -> pl.DataFrame:
     """Each cell with its `panel`, its `row` there, and the `block` of like rows that this is in."""
-    first, keys = _first(cells), keys_of(cells, without=["segmentation"])
+    keys = keys_of(cells, without=["segmentation"])
     places = []
     for cell in cells.to_dicts():
         changed = _changes(cell, first, keys)
@@ -117,7 +117,8 @@ def whole_study(tables: Tables) -> Plot:
     gaps = on_text(tables, "gaps").drop_nulls("segmentation")
     if gaps.is_empty():
         return Plot(Figure(), gaps)
-    cells, first = _placed(gaps), _first(gaps)
+    first = _first(gaps)
+    cells = _placed(gaps, first)
     by_corpus, by_setting = (cells.filter(panel=name) for name in ("corpus", "setting"))
     spans = join_cells(tables["spans"], by_corpus.filter(corpus=first["corpus"]), how="semi")
     spans = spans.drop_nulls("gap_pct").with_columns(panel=pl.lit("span"))
