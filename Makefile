@@ -10,7 +10,7 @@ study: setup
 	$(BIN)/reversal-invariance --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 figures: setup
-	$(BIN)/snakemake redraw --cores 1
+	$(BIN)/snakemake redraw --cores $(CORES)
 
 # Writes the schema, the default config and the tables of keys from the declarations.
 manual: setup

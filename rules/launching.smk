@@ -86,6 +86,10 @@ def threaded_job(wildcards, threads):
     return json.dumps(job)
 
 
+def job_in_processes(wildcards, threads):
+    return json.dumps({"processes": threads})
+
+
 def seed_job(wildcards, threads):
     job = json.loads(threaded_job(wildcards, threads))
     return json.dumps(job | {"seed": int(wildcards.seed)})

@@ -61,7 +61,8 @@ rule redraw:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    threads: 4
     params:
-        job=job_with(),
+        job=job_in_processes,
     shell:
         "stage redraw {log:q} {params.job:q}"

@@ -23,6 +23,7 @@ def tables_of(study):
     means = [[BUILT.get(cell.labels["segmentation"], 0)] for cell in study.cells]
     gaps = means + np.random.default_rng(0).normal(0, 0.1, (len(means), 8))
     runs, corpora = runs_of([cell.labels for cell in study.cells], gaps), corpora_of(study)
+    runs = runs.with_columns(parameters=pl.when(size="medium").then(917_760))
     found = {"runs": runs, "corpora": corpora, "gaps": gap_table(runs, Statistics())}
     return tables_with() | found | {"contrasts": contrast_table(runs, corpora, Statistics())}
 
@@ -45,10 +46,29 @@ def test_the_map_draws_each_cell_once_in_its_row_and_fills_those_with_a_directio
     for wanted, row, is_filled in [
         ({"corpus": "arabic", "segmentation": "space-after"}, "arabic", True),
         ({"segmentation": "characters"}, "sotu", False),
-        ({"size": "lstm", "segmentation": "space-before"}, "size lstm", True),
-        ({"steps": 6000, "segmentation": "space-after"}, "steps 6000", True),
+        ({"size": "lstm", "segmentation": "space-before"}, "family lstm", True),
+        ({"size": "medium", "segmentation": "space-before"}, "size medium (0.92 M weights)", True),
+        ({"positions": "alibi"}, "recipe modern, positions: alibi", True),
+        ({"steps": 6000, "segmentation": "space-after"}, "6,000 steps", True),
     ]:
         assert drawn[gaps.filter(**wanted)["gap_pct"].item()] == (row, is_filled)
+
+
+def test_characters_join_the_other_segmentations_though_they_ask_for_no_vocabulary(tables):
+    axes = draw("gap-by-setting", tables).figure.axes
+    ticks = [ax.get_xticklabels() for ax in axes if ax.get_xlabel() == "segmentation"]
+    assert [tick.get_text() for tick in ticks[0]] == [*BUILT, "space-alone", "characters"]
+
+
+def test_a_share_of_unstable_tokens_too_small_to_see_is_printed():
+    shares = {"all": [0.75, 0.25], "few": [0.001, 0.001], "one": [1e-6, 0], "none": [0, 0]}
+    rows = [
+        {"corpus": corpus, "pairing": "standard", "cause": cause, "share": share}
+        for corpus, pair in shares.items()
+        for cause, share in zip(("pre-tokenizer", "merge order"), pair, strict=True)
+    ]
+    (ax,) = draw("tokenizer-violations", {"violations": table_of("violations", rows)}).figure.axes
+    assert [text.get_text() for text in ax.texts] == ["100", "0.2", "<0.1", "0"]
 
 
 def test_a_study_of_segmentations_alone_gets_a_map_without_settings():

@@ -1,4 +1,7 @@
 import json
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from reversal_invariance.analysis.register import TABLES
@@ -10,14 +13,15 @@ from reversal_invariance.study.loading import checked, resolve
 from reversal_invariance.study.publication import PUBLISHED
 
 
-def main() -> None:
+def main(processes: int) -> None:
     """Draw the published study's figures again, from its tables alone."""
     tables = [name for name in TABLES if Path(PUBLISHED.table(name)).exists()]
     if not tables:
         raise StudyError(f"{PUBLISHED.root} holds no tables. Run the target `publish`.")
     config = checked(resolve(json.loads(Path(PUBLISHED.config).read_bytes())))
     figures = [name for name in figures_of(config.topics) if FIGURES[name].needs in (None, *tables)]
-    draw_all(PUBLISHED, tables, figures)
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(partial(draw_all, PUBLISHED, tables), ([name] for name in figures)))
 
 
 if __name__ == "__main__":

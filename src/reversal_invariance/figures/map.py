@@ -9,7 +9,6 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
 from reversal_invariance.analysis.cells import (
-    describe,
     join_cells,
     keys_of,
     setting_name,
@@ -35,6 +34,12 @@ _LOOKS: dict[str, Record] = {
     name: {"color": colour, "marker": marker, "markersize": 4.5, "linewidth": 1.1}
     for name, colour, marker in zip(SEGMENTATIONS, OTHER_COLOURS, MARKERS, strict=False)
 }
+_PHRASES = {
+    "pairing": "{} tokenizers",
+    "positions": "positions: {}",
+    "steps": "{:,} steps",
+    "vocab_size": "vocabulary {:,}",
+}
 _GAP = "Extra loss on reversed text, %"
 _PLOTTED = ("gap_pct", "ci_low", "ci_high", "verdict")
 # In inches.
@@ -52,16 +57,37 @@ def _changes(cell: Record, first: Record, keys: list[str]) -> list[str]:
     return [k for k in keys if cell[k] != first[k] and (cell[k] is not None or is_axis(k))]
 
 
+def _phrase(cell: Record, key: str) -> str:
+    if key in _PHRASES:
+        return _PHRASES[key].format(cell[key])
+    return f"{setting_name(key)} {value_text(cell[key])}"
+
+
+def _model_name(cell: Record, cells: pl.DataFrame) -> str:
+    """A size goes by its family or its recipe, if no other size has that."""
+    for key in ("family", "recipe"):
+        if cell[key] and cells.filter(pl.col(key) == cell[key])["size"].n_unique() == 1:
+            return _phrase(cell, key)
+    return _phrase(cell, "size") + _weights(cell)
+
+
+def _weights(cell: Record) -> str:
+    return f" ({cell['parameters'] / 1e6:.2g} M weights)" if cell["parameters"] else ""
+
+
 def _placed(cells: pl.DataFrame, first: Record) -> pl.DataFrame:
     """Each cell with its `panel`, its `row` there, and the `block` of like rows that this is in."""
     keys = keys_of(cells, without=["segmentation"])
     places = []
+    rows: dict[object, str] = {}
     for cell in cells.to_dicts():
         changed = _changes(cell, first, keys)
         if changed in ([], ["corpus"]):
             places.append({"panel": "corpus", "row": cell["corpus"], "block": "corpus"})
         else:
-            row = ", ".join(f"{setting_name(key)} {value_text(cell[key])}" for key in changed)
+            names = (_model_name(cell, cells) if k == "size" else _phrase(cell, k) for k in changed)
+            # A row's segmentations may differ in weights, so its first cell names it.
+            row = rows.setdefault(tuple((key, cell[key]) for key in changed), ", ".join(names))
             places.append({"panel": "setting", "row": row, "block": changed[0]})
     return cells.hstack(pl.DataFrame(places))
 
@@ -113,10 +139,21 @@ def _frame(corpora: int, settings: int) -> tuple[Figure, dict[str, Axes]]:
     return figure, axes
 
 
+def _usual(first: Record, further: list[str]) -> str:
+    keys = [key for key in ("recipe", *CELL, *further) if key not in ("corpus", "segmentation")]
+    return ", ".join(
+        _phrase(first, key) + (_weights(first) if key == "size" else "")
+        for key in keys
+        if first[key] is not None
+    )
+
+
 def whole_study(tables: Tables) -> Plot:
     gaps = on_text(tables, "gaps").drop_nulls("segmentation")
     if gaps.is_empty():
         return Plot(Figure(), gaps)
+    runs = tables["runs"]
+    gaps = join_cells(gaps, runs.group_by(keys_of(runs)).agg(pl.max("parameters")), how="left")
     first = _first(gaps)
     cells = _placed(gaps, first)
     by_corpus, by_setting = (cells.filter(panel=name) for name in ("corpus", "setting"))
@@ -136,8 +173,7 @@ def whole_study(tables: Tables) -> Plot:
     keys = {name: Line2D([], [], **_LOOKS[name]) for name in used}
     keys["no direction shown"] = Line2D([], [], color="0.3", marker="o", mfc="white", ls="", ms=4.5)
     figure.legend(keys.values(), keys, loc="outside upper center", ncols=5, frameon=False)
-    fixed = [key for key in (*CELL, *swept(gaps)) if key not in ("corpus", "segmentation")]
-    footnote(figure, f"Unless a row says otherwise: {describe(first, fixed)}.")
+    footnote(figure, f"Unless a row says otherwise: {_usual(first, swept(gaps))}.")
     numbers = [
         rows.select("panel", *keys_of(rows), *_PLOTTED, "seeds", *further)
         for rows, further in ((cells, ()), (spans, ("length", "bytes")))

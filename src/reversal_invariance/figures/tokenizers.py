@@ -19,19 +19,39 @@ from reversal_invariance.figures.style import (
     shared_legend,
     wrapped,
 )
+from reversal_invariance.storage import Record
 
 _MEASURES = {
     "vocab_overlap": "Vocabulary mirrored, %",
     "tokens_stable": "Tokens stable, %",
     "documents_stable": "Documents stable, %",
 }
+# Up to this many rows are tall enough to print each point's value.
+_FEW_TEXTS = 6
+
+
+def _percent(share: float) -> str:
+    """Only none and all are rounded to 0 and 100."""
+    text = f"{100 * share:.1f}"
+    return (
+        f"{100 * share:.0f}"
+        if share in (0, 1)
+        else {"0.0": "<0.1", "100.0": ">99.9"}.get(text, text)
+    )
+
+
+def _print_share(ax: Axes, share: float, y: float, on_the_left: bool = False) -> None:
+    shift, side = (-5, "right") if on_the_left else (5, "left")
+    look: Record = {"textcoords": "offset points", "ha": side, "va": "center", "fontsize": 7}
+    ax.annotate(_percent(share), (100 * share, y), (shift, 0), **look)
 
 
 def _rows_of_texts(table: pl.DataFrame, count: int) -> tuple[Figure, list[Axes], pl.DataFrame]:
     """Panels with a row for each corpus and tokenizer setting, and the table with each `y`."""
     labels = labels_of(table, ["corpus", *swept(table, tokenizer_keys(table))])
     places = {name: y for y, name in enumerate(labels.unique(maintain_order=True))}
-    figure, axes = panels(count, 4, size=(2.9, 0.9 + 0.21 * len(places)), share_y=True)
+    pitch = 0.55 if len(places) <= _FEW_TEXTS else 0.21
+    figure, axes = panels(count, 4, size=(2.9, 0.9 + pitch * len(places)), share_y=True)
     axes[0].set_yticks(range(len(places)), [wrapped(name, 60) for name in places])
     axes[0].set(ylim=(max(len(places), 1) - 0.5, -0.5))
     return figure, axes, table.with_columns(y=pl.Series([places[name] for name in labels]))
@@ -47,6 +67,9 @@ def stability(tables: Tables) -> Plot:
             y = rows["y"] + 0.22 * (index - (len(colours) - 1) / 2)
             shares = 100 * rows[measure].to_numpy()
             ax.plot(shares, y, MARKERS[index], color=colour, markersize=4, label=name)
+            if placed["y"].n_unique() <= _FEW_TEXTS:
+                for share, height in rows.select(measure, y).drop_nulls().rows():
+                    _print_share(ax, share, height, on_the_left=share > 0.5)
         ax.set(xlabel=label, xlim=(-4, 104))
         ax.grid(axis="y", color="0.9")
     shared_legend(figure)
@@ -107,7 +130,9 @@ def causes(tables: Tables) -> Plot:
         for rows in pairing.partition_by("cause"):
             name, start = rows["cause"][0], rows["end"] - rows["percent"]
             ax.barh(rows["y"], rows["percent"], left=start, color=colours[name], label=name, lw=0)
-        ax.set(title=pairing["pairing"][0], xlabel="Unstable tokens, %", xlim=(0, 100))
+        for y, share in pairing.group_by("y", maintain_order=True).agg(pl.sum("share")).rows():
+            _print_share(ax, share, y)
+        ax.set(title=pairing["pairing"][0], xlabel="Unstable tokens, %", xlim=(0, 112))
     shared_legend(figure, columns=3)
     further = swept(table, tokenizer_keys(table))
     return Plot(figure, table.select("corpus", "pairing", "cause", "share", *further))
