@@ -114,6 +114,7 @@ def memory() -> None:
         "version": 2,
         "study": "gpt2-vocabulary",
         "tokenizer": {"pretrained": "openai-community/gpt2"},
+        "sizes": {"small": {"recipe": "modern"}},
         "grid": {"sizes": ["small"], "positions": ["rotary"]},
         "training": {"steps": 40, "device": "cpu"},
     }

@@ -1277,8 +1277,8 @@ $defs:
         description: If given, tokens in each step, in place of `batch_size`. Every context then sees
           as much text.
       schedule:
-        description: Whether the peak rate and the order of batches depend on `steps` (`fitted`) or not
-          (`nested`). See [schedules](../docs/method.md#schedules).
+        description: Whether a run is the start of every longer one (`nested`), or is laid out for its
+          own `steps` (`fitted`). See [schedules](../docs/method.md#schedules).
         enum:
         - fitted
         - nested
@@ -1374,7 +1374,7 @@ $defs:
 additionalProperties: false
 properties:
   version:
-    description: Chooses the [defaults](#versions).
+    description: Chooses the [defaults](#what-version-2-changes).
     enum:
     - 1
     - 2

@@ -1,4 +1,4 @@
-# Every stage, in about a minute on two cores. Its numbers say nothing about language.
+# Every stage, at the smallest size. Its numbers say nothing about language.
 version: 2
 study: smoke
 corpora:

@@ -42,7 +42,6 @@ def test_an_example_in_python_runs(page, local, tmp_path, monkeypatch):
 def commands():
     for page in pages_in("sh"):
         for line in opening(page)[1].splitlines():
-            line = line.removeprefix(".venv/bin/")
             if not line.startswith(RUN_ELSEWHERE):
                 yield line.replace("make study CONFIG=", "snakemake --cores 2 --configfile ")
 

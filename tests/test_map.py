@@ -9,6 +9,7 @@ import jobs
 from reversal_invariance.analysis.cells import keys_of, labels_of, usual_note, usual_values
 from reversal_invariance.analysis.contrasts import contrast_table
 from reversal_invariance.analysis.gaps import gap_table
+from reversal_invariance.analysis.power import detectable_gap
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import on_text, table_of
 from reversal_invariance.figures.drawing import draw
@@ -90,6 +91,15 @@ def test_the_map_has_every_contrast_that_its_page_relies_on(tables):
     assert set(sides["verdict"]) == {"higher"}
     drawn = draw("contrasts", tables).numbers
     assert len(drawn) < 120 and set(drawn["setting"]) == set(contrasts["setting"])
+
+
+@pytest.mark.parametrize("seeds", [12, 8])
+def test_the_page_gives_the_power_of_those_seeds(tables, seeds):
+    ranges = (
+        " to ".join(f"{detectable_gap(sd * wider, seeds, 0.05 / tests):.2f}" for sd in (0.14, 0.28))
+        for wider, tests in ((1, len(tables["gaps"])), (2**0.5, len(tables["contrasts"])))
+    )
+    assert f"| {seeds} | {' | '.join(ranges)} |" in (ROOT / "docs/map.md").read_text()
 
 
 def test_long_labels_leave_out_the_usual_values_and_stay_apart(tables):

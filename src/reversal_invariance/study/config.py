@@ -134,7 +134,7 @@ class Config:
     version: Annotated[
         int,
         OneOf(range(1, LATEST_VERSION + 1)),
-        Setting("Chooses the [defaults](#versions).", inert=_STUDY, version_2=2),
+        Setting("Chooses the [defaults](#what-version-2-changes).", inert=_STUDY, version_2=2),
     ] = 1
     study: Annotated[
         str,

@@ -44,10 +44,10 @@ def _values(node: Record) -> str:
     return wanted.replace(NAME_WANTED.partition(" (")[0], "a name").removeprefix("a ")
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, if_long: str = "see [config.yaml](config.yaml)") -> str:
     text = json.dumps(value, ensure_ascii=False).replace('"', "")
     if len(text) > _LONGEST_DEFAULT:
-        return "see [config.yaml](config.yaml)"
+        return if_long
     return "" if value is None else f"`{text}`"
 
 
@@ -57,7 +57,10 @@ def _rows(node: Record, versions: list[Record], prefix: str = "") -> Iterator[st
         first, latest = (version.get(name, child.get("default")) for version in versions)
         if meaning:
             default = "" if "properties" in child else _shown(latest)
-            default += f"; {_shown(first)} under version 1" if default and first != latest else ""
+            if default and first != latest:
+                default += (
+                    f"; {_shown(first, '[another](#what-version-2-changes)')} under version 1"
+                )
             yield f"| `{prefix}{name}` | {default} | {_values(child)} | {meaning} |"
         if "properties" in child and node is not schema() and name != "synthetic":
             yield from _rows(child, [first or {}, latest or {}], f"{prefix}{name}.")

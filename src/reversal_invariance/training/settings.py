@@ -74,8 +74,8 @@ class Training:
         str,
         OneOf(["fitted", "nested"]),
         Setting(
-            "Whether the peak rate and the order of batches depend on `steps` (`fitted`) or not "
-            "(`nested`). See [schedules](../docs/method.md#schedules).",
+            "Whether a run is the start of every longer one (`nested`), or is laid out for its own "
+            "`steps` (`fitted`). See [schedules](../docs/method.md#schedules).",
             version_2="nested",
         ),
     ] = "fitted"
