@@ -193,7 +193,7 @@ def test_a_band_pools_only_curves_that_were_taken_alike():
 
 def test_figures_the_report_and_latex_name_every_cell_apart(swept):
     names = labels_of(swept["gaps"].filter(corpus="sotu"))
-    assert names.is_unique().all() and names[0] == "exact, steps 4, learning_rate_scale 0.5"
+    assert names.is_unique().all() and names[0] == "exact, 4 steps, learning_rate_scale 0.5"
     ticks = draw("gaps", swept).figure.axes[0].get_yticklabels()
     assert [tick.get_text() for tick in ticks] == names.to_list()
     contrasts = contrast_table(swept["runs"], swept["corpora"], Statistics())

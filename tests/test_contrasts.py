@@ -31,7 +31,7 @@ def contrasts_of(gaps=None, **changes):
         ({"sweeps": [{"contexts": [8], "settings": {"training.batch_tokens": [512]}}]}, []),
         (
             {"sweeps": [{"steps": [5]}, {"contexts": [8]}, {"steps": [5], "vocab_sizes": [300]}]},
-            ["context 16 → 8", "steps 12 → 5", "vocab_size 280 → 300"],
+            ["context 16 → 8", "steps 12 → 5", "vocabulary 280 → 300"],
         ),
         ({"grid": {"segmentations": ["space-after", "characters"]}}, ["space-after → characters"]),
         (

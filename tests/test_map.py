@@ -107,7 +107,7 @@ def test_long_labels_leave_out_the_usual_values_and_stay_apart(tables):
     labels = labels_of(gaps, usual=(usual := usual_values(gaps)))
     assert labels.n_unique() == len(gaps)
     assert labels[0] == "sotu, space-before" and "sotu, context 16, space-after" in labels
-    assert "exact, small, rotary, context 64, steps 500" in usual_note(usual)
+    assert "exact, small, rotary, context 64, 500 steps" in usual_note(usual)
     assert all("tiny" in label for label in labels_of(gaps.filter(size="tiny"), usual=usual))
     assert not usual_values(gaps.filter(size="small", steps=500, context=64, vocab_size=512))
 

@@ -146,7 +146,7 @@ def test_a_verdict_that_other_test_text_might_not_give_is_marked(low, expected):
 
 def test_the_closing_lines_explain_each_kind_of_conflict_once():
     lines = closing_lines(found((UP, {}), ([1, 2], {"steps": 1}), ([1, 3], {"steps": 2})), "r")
-    assert lines.count("needs 3 seeds") == 1 and "For steps 1, and" in lines
+    assert lines.count("needs 3 seeds") == 1 and "For 1 step, and" in lines
 
 
 def test_a_contrast_of_two_cells_with_one_caution_is_still_unequal():

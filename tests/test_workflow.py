@@ -215,7 +215,7 @@ def test_each_swept_cell_has_its_own_model_and_tokenizers(results):
     assert sizes == [300, 320] and (results / "tokenizers/letters/exact/vocab_size=320").is_dir()
     assert study.tables["tokenizers"]["vocab_asked"].to_list() == [300] * 3 + [320] * 3
     assert (
-        "steps 10, vocab_size 320, learning_rate_scale 2" in (results / "report.html").read_text()
+        "10 steps, vocabulary 320, learning_rate_scale 2" in (results / "report.html").read_text()
     )
 
 

@@ -20,8 +20,9 @@ def main(processes: int) -> None:
         raise StudyError(f"{PUBLISHED.root} holds no tables. Run the target `publish`.")
     config = checked(resolve(json.loads(Path(PUBLISHED.config).read_bytes())))
     figures = [name for name in figures_of(config.topics) if FIGURES[name].needs in (None, *tables)]
+    shares = [figures[start::processes] for start in range(processes)]
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(partial(draw_all, PUBLISHED, tables), ([name] for name in figures)))
+        list(pool.map(partial(draw_all, PUBLISHED, tables), shares))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,13 @@ from reversal_invariance.storage import Record
 
 # Their values are names that speak for themselves.
 _NAMES = ("corpus", "pairing", "size", "positions", "segmentation")
+_PHRASES = {
+    "pairing": "{} tokenizers",
+    "positions": "positions: {}",
+    "steps": "{:,} steps",
+    "vocab_size": "vocabulary {:,}",
+    "vocab_asked": "vocabulary {:,}",
+}
 _MOST_NAMED, _ALWAYS_NAMED = 4, ("corpus", "segmentation")
 
 
@@ -54,8 +61,15 @@ def swept(table: pl.DataFrame, keys: Iterable[str] | None = None) -> list[str]:
     return [key for key in further if _varies(table, key)]
 
 
+def with_first_values(table: pl.DataFrame, keys: Iterable[str]) -> pl.DataFrame:
+    """Gives a cell to which one of these settings does not apply the study's first value of it."""
+    return table.with_columns(
+        pl.col(key).fill_null(pl.col(key).drop_nulls().first()) for key in keys
+    )
+
+
 def setting_name(key: str) -> str:
-    return "vocabulary" if key == "vocab_asked" else key.removeprefix("training.")
+    return "vocabulary" if key in ("vocab_size", "vocab_asked") else key.removeprefix("training.")
 
 
 def value_text(value: object) -> str:
@@ -64,16 +78,21 @@ def value_text(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def phrase(row: Record, key: str) -> str:
+    """A setting with its value, such as `context 64` or `1,500 steps`."""
+    if (key, row[key]) == ("steps", 1):
+        return "1 step"
+    if key in _PHRASES:
+        return _PHRASES[key].format(row[key])
+    return f"{setting_name(key)} {value_text(row[key])}"
+
+
 def describe(row: Record, keys: Iterable[str]) -> str:
-    """Such as `sotu, tiny, context 64, steps 400`."""
-    return (
-        ", ".join(
-            row[key] if key in _NAMES else f"{setting_name(key)} {value_text(row[key])}"
-            for key in keys
-            if row[key] is not None
-        )
-        or "not set"
+    """Such as `sotu, tiny, context 64, 400 steps`."""
+    named = (
+        row[key] if key in _NAMES else phrase(row, key) for key in keys if row[key] is not None
     )
+    return ", ".join(named) or "not set"
 
 
 def _varying(table: pl.DataFrame, keys: Sequence[str] | None) -> list[str]:

@@ -14,6 +14,7 @@ from reversal_invariance.analysis.cells import (
     usual_note,
     usual_values,
     value_text,
+    with_first_values,
 )
 from reversal_invariance.analysis.tables import Tables, main_rows
 from reversal_invariance.columns import CELL
@@ -34,13 +35,6 @@ _LINES_IN_A_PANEL = 6
 _LOSS = "forward_bits_per_byte"
 
 
-def _with_a_vocabulary(table: pl.DataFrame) -> pl.DataFrame:
-    """`characters` asks for none, and joins the other segmentations at the first that they ask."""
-    size = pl.col("vocab_size")
-    filled = size.fill_null(size.drop_nulls().first())
-    return table.with_columns(pl.when(pl.col("segmentation").is_not_null()).then(filled))
-
-
 def _rows(table: pl.DataFrame, usual: Record) -> Iterator[tuple[str, list[pl.DataFrame]]]:
     """For each axis, lines of cells that differ in it alone, a few at a time."""
     for key in swept(table):
@@ -49,7 +43,8 @@ def _rows(table: pl.DataFrame, usual: Record) -> Iterator[tuple[str, list[pl.Dat
         apart = table.n_unique(["corpus", key])
         follows = [name for name in follows if table.n_unique(list({"corpus", key, name})) == apart]
         others = [name for name in (*CELL, *swept(table)) if name not in (key, *follows)]
-        cells = _with_a_vocabulary(table) if key == "segmentation" else table
+        # `characters` asks for no vocabulary, and still belongs with the other segmentations.
+        cells = with_first_values(table, ["vocab_size"] if key == "segmentation" else [])
         compared = cells.filter(pl.len().over(others) > 1)
         lines = compared.with_columns(labels_of(compared, others, usual)).partition_by(others)
         for start in range(0, len(lines), _LINES_IN_A_PANEL):

@@ -11,9 +11,9 @@ from matplotlib.ticker import LogLocator
 from reversal_invariance.analysis.cells import (
     join_cells,
     keys_of,
-    setting_name,
+    phrase,
     swept,
-    value_text,
+    with_first_values,
 )
 from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
 from reversal_invariance.analysis.tables import Tables, on_text
@@ -34,22 +34,10 @@ _LOOKS: dict[str, Record] = {
     name: {"color": colour, "marker": marker, "markersize": 4.5, "linewidth": 1.1}
     for name, colour, marker in zip(SEGMENTATIONS, OTHER_COLOURS, MARKERS, strict=False)
 }
-_PHRASES = {
-    "pairing": "{} tokenizers",
-    "positions": "positions: {}",
-    "steps": "{:,} steps",
-    "vocab_size": "vocabulary {:,}",
-}
 _GAP = "Extra loss on reversed text, %"
 _PLOTTED = ("gap_pct", "ci_low", "ci_high", "verdict")
 # In inches.
 _ROW, _SPANS, _FRAME = 0.26, 2.3, 1.3
-
-
-def _first(cells: pl.DataFrame) -> Record:
-    """The first cell, with the study's first value of any setting that does not apply to it."""
-    unset = (key for key in keys_of(cells) if not is_axis(key))
-    return cells.with_columns(pl.col(*unset).backward_fill()).row(0, named=True)
 
 
 def _changes(cell: Record, first: Record, keys: list[str]) -> list[str]:
@@ -57,18 +45,12 @@ def _changes(cell: Record, first: Record, keys: list[str]) -> list[str]:
     return [k for k in keys if cell[k] != first[k] and (cell[k] is not None or is_axis(k))]
 
 
-def _phrase(cell: Record, key: str) -> str:
-    if key in _PHRASES:
-        return _PHRASES[key].format(cell[key])
-    return f"{setting_name(key)} {value_text(cell[key])}"
-
-
 def _model_name(cell: Record, cells: pl.DataFrame) -> str:
     """A size goes by its family or its recipe, if no other size has that."""
     for key in ("family", "recipe"):
         if cell[key] and cells.filter(pl.col(key) == cell[key])["size"].n_unique() == 1:
-            return _phrase(cell, key)
-    return _phrase(cell, "size") + _weights(cell)
+            return phrase(cell, key)
+    return phrase(cell, "size") + _weights(cell)
 
 
 def _weights(cell: Record) -> str:
@@ -85,7 +67,7 @@ def _placed(cells: pl.DataFrame, first: Record) -> pl.DataFrame:
         if changed in ([], ["corpus"]):
             places.append({"panel": "corpus", "row": cell["corpus"], "block": "corpus"})
         else:
-            names = (_model_name(cell, cells) if k == "size" else _phrase(cell, k) for k in changed)
+            names = (_model_name(cell, cells) if k == "size" else phrase(cell, k) for k in changed)
             # A row's segmentations may differ in weights, so its first cell names it.
             row = rows.setdefault(tuple((key, cell[key]) for key in changed), ", ".join(names))
             places.append({"panel": "setting", "row": row, "block": changed[0]})
@@ -142,7 +124,7 @@ def _frame(corpora: int, settings: int) -> tuple[Figure, dict[str, Axes]]:
 def _usual(first: Record, further: list[str]) -> str:
     keys = [key for key in ("recipe", *CELL, *further) if key not in ("corpus", "segmentation")]
     return ", ".join(
-        _phrase(first, key) + (_weights(first) if key == "size" else "")
+        phrase(first, key) + (_weights(first) if key == "size" else "")
         for key in keys
         if first[key] is not None
     )
@@ -154,7 +136,8 @@ def whole_study(tables: Tables) -> Plot:
         return Plot(Figure(), gaps)
     runs = tables["runs"]
     gaps = join_cells(gaps, runs.group_by(keys_of(runs)).agg(pl.max("parameters")), how="left")
-    first = _first(gaps)
+    built_in = [key for key in keys_of(gaps) if not is_axis(key)]
+    first = with_first_values(gaps, built_in).row(0, named=True)
     cells = _placed(gaps, first)
     by_corpus, by_setting = (cells.filter(panel=name) for name in ("corpus", "setting"))
     spans = join_cells(tables["spans"], by_corpus.filter(corpus=first["corpus"]), how="semi")

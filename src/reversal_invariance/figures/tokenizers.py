@@ -32,12 +32,10 @@ _FEW_TEXTS = 6
 
 def _percent(share: float) -> str:
     """Only none and all are rounded to 0 and 100."""
+    if share in (0, 1):
+        return f"{100 * share:.0f}"
     text = f"{100 * share:.1f}"
-    return (
-        f"{100 * share:.0f}"
-        if share in (0, 1)
-        else {"0.0": "<0.1", "100.0": ">99.9"}.get(text, text)
-    )
+    return {"0.0": "<0.1", "100.0": ">99.9"}.get(text, text)
 
 
 def _print_share(ax: Axes, share: float, y: float, on_the_left: bool = False) -> None:
