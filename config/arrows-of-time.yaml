@@ -39,7 +39,7 @@ sweeps:
   - corpora: [english, french]
     sizes: [gpt-10x380]
     contexts: [16, 32, 64, 128, 256, 512]
-# The rates of the nested schedule were compared only up to 1,600 steps.
+# The rates of the nested schedule were compared only up to 3,200 steps.
 training: {steps: 80000, batch_size: 96, schedule: fitted, device: gpu, threads: 2}
 evaluation: {points: 20, validation_windows: 1024, test_windows: 8192}
 kgrams: {max_mb: 64}

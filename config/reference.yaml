@@ -1,4 +1,4 @@
-# The published study, sized for two cores. docs/performance.md gives its time.
+# A study of sotu alone under config version 1, sized for two cores.
 # One headline cell has 16 seeds. Each sweep changes one thing about it, with 8.
 version: 1
 study: reference

@@ -52,7 +52,7 @@ def test_every_preset_is_valid_and_has_a_plan():
         study = preset(name)
         (total,) = (line for line in plan(study) if line.startswith("total"))
         assert int(total.split()[1]) == len(study.own_scores()) + len(list(study.pairs()))
-        # The published study keeps the version that it was run under.
+        # Release 0.1.0 offered this preset, so it keeps the version that it had there.
         assert study.config.version == (1 if name == "reference" else 2)
 
 
