@@ -35,6 +35,7 @@ _LOOKS: dict[str, Record] = {
     for name, colour, marker in zip(SEGMENTATIONS, OTHER_COLOURS, MARKERS, strict=False)
 }
 _GAP = "Extra loss on reversed text, %"
+_KEY = "Intervals are over seeds, and in (b) over the test text too. The grey band is the margin."
 _PLOTTED = ("gap_pct", "ci_low", "ci_high", "verdict")
 # In inches.
 _ROW, _SPANS, _FRAME = 0.26, 2.3, 1.3
@@ -156,7 +157,8 @@ def whole_study(tables: Tables) -> Plot:
     keys = {name: Line2D([], [], **_LOOKS[name]) for name in used}
     keys["no direction shown"] = Line2D([], [], color="0.3", marker="o", mfc="white", ls="", ms=4.5)
     figure.legend(keys.values(), keys, loc="outside upper center", ncols=5, frameon=False)
-    footnote(figure, f"Unless a row says otherwise: {_usual(first, swept(gaps))}.")
+    usual = f"Unless a row says otherwise: {_usual(first, swept(gaps))}."
+    footnote(figure, f"{_KEY} {usual}")
     numbers = [
         rows.select("panel", *keys_of(rows), *_PLOTTED, "seeds", *further)
         for rows, further in ((cells, ()), (spans, ("length", "bytes")))

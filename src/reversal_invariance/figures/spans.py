@@ -62,8 +62,8 @@ def passage(tables: Tables) -> Plot:
     }
     lines = -(-len(letters) // _LINE)
     figure, (ax,) = panels(1, size=(8.2, 0.75 + 0.6 * lines))
-    # Its darkest colours would hide the letters.
-    light = ListedColormap(colormaps["YlOrRd"](np.linspace(0, 0.65, 64)))
+    # One colour for each nat. The darkest would hide the letters.
+    light = ListedColormap(colormaps["YlOrRd"](np.linspace(0, 0.65, _HIGHEST_NATS)))
     colours = ScalarMappable(Normalize(0, _HIGHEST_NATS), light)
     for row in table.drop_nulls("nats").to_dicts():
         side, colour = DIRECTIONS.index(row["direction"]), colours.to_rgba(np.array(row["nats"]))
