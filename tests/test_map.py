@@ -6,7 +6,13 @@ import pytest
 import yaml
 
 import jobs
-from reversal_invariance.analysis.cells import keys_of, labels_of, usual_note, usual_values
+from reversal_invariance.analysis.cells import (
+    first_cell_of_each_corpus,
+    keys_of,
+    labels_of,
+    usual_note,
+    usual_values,
+)
 from reversal_invariance.analysis.contrasts import contrast_table
 from reversal_invariance.analysis.gaps import gap_table
 from reversal_invariance.analysis.power import detectable_gap
@@ -110,6 +116,13 @@ def test_long_labels_leave_out_the_usual_values_and_stay_apart(tables):
     assert "exact, small, rotary, context 64, 500 steps" in usual_note(usual)
     assert all("tiny" in label for label in labels_of(gaps.filter(size="tiny"), usual=usual))
     assert not usual_values(gaps.filter(size="small", steps=500, context=64, vocab_size=512))
+
+
+def test_the_first_cell_of_each_corpus_keeps_all_its_rows():
+    cells = [("a", None), ("b", 2), ("a", 1), ("a", None), ("b", 1)]
+    rows = [{"corpus": c, "vocab_size": v, "start": i} for i, (c, v) in enumerate(cells)]
+    assert first_cell_of_each_corpus(table_of("passage", rows))["start"].to_list() == [0, 1, 3]
+    assert first_cell_of_each_corpus(table_of("passage", [])).is_empty()
 
 
 def test_a_value_that_is_not_set_is_told_from_the_usual_one():

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from reversal_invariance.analysis.cells import first_cell_of_each_corpus
 from reversal_invariance.analysis.register import GATHERED
 from reversal_invariance.analysis.spans import judge_spans
 from reversal_invariance.analysis.tables import table_of, write_table
@@ -17,6 +18,8 @@ def main(outline: Path, rule: str) -> None:
         table = table_of(name, rows)
         if name == "spans":
             table = judge_spans(table, study.config.statistics)
+        if name == "passage":
+            table = first_cell_of_each_corpus(table)
         write_table(table, Path(study.paths.table(name)))
 
 

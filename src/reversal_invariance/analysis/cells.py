@@ -61,6 +61,11 @@ def swept(table: pl.DataFrame, keys: Iterable[str] | None = None) -> list[str]:
     return [key for key in further if _varies(table, key)]
 
 
+def first_cell_of_each_corpus(table: pl.DataFrame) -> pl.DataFrame:
+    cells = table.select(keys_of(table)).unique("corpus", keep="first", maintain_order=True)
+    return join_cells(table, cells, how="semi")
+
+
 def with_first_values(table: pl.DataFrame, keys: Iterable[str]) -> pl.DataFrame:
     """Gives a cell to which one of these settings does not apply the study's first value of it."""
     return table.with_columns(

@@ -103,7 +103,7 @@ def _draw_spans(ax: Axes, spans: pl.DataFrame, margin: float) -> None:
     for line in spans.partition_by("segmentation"):
         look = _LOOKS[line["segmentation"][0]]
         size, gap, low, high = (line[name].to_numpy() for name in ("bytes", *_PLOTTED[:3]))
-        ax.fill_between(size, low, high, color=look["color"], alpha=0.15, linewidth=0)
+        ax.fill_between(size, low, high, color=look["color"], alpha=0.1, linewidth=0)
         ax.plot(size, gap, **look)
     ax.set(xscale="log", xlabel="Length of a span, bytes", ylabel="Gap, %")
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))

@@ -31,7 +31,7 @@ _LABEL_WIDTH = 40
 # Past this many, panels are small, in more columns, and share the names of their axes.
 _FEW_PANELS, _SMALL_PANEL, _SMALL_COLUMNS, _SMALL_TITLE = 12, (1.5, 1.3), 7, 24
 # A PNG is for the screen, and the PDF for print.
-_DPI, _MOST_PIXELS, _PNG_COLOURS = 150, 30_000, 96
+_DPI, _MOST_PIXELS = 150, 30_000
 _UNCOMPRESSED = {"compress_level": 0}
 GAP_LABEL = "Gap, % (above 0: forward easier)"
 
@@ -154,9 +154,8 @@ def save(plot: Plot, stem: Path) -> None:
     dpi = min(_DPI, _MOST_PIXELS / max(plot.figure.get_size_inches()))
     plot.figure.savefig(pixels := io.BytesIO(), format="png", dpi=dpi, pil_kwargs=_UNCOMPRESSED)
     with atomic(stem.with_suffix(".png")) as scratch:
-        # With few colours it looks the same, at under a third of the size.
-        picture = Image.open(pixels).convert("RGB")
-        picture = picture.quantize(_PNG_COLOURS, Image.Quantize.MAXCOVERAGE)
+        # With 256 colours it looks the same, at a third of the size. Fewer tint the greys.
+        picture = Image.open(pixels).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
         picture.save(scratch, "png", dpi=(dpi, dpi))
     plot.figure.set_layout_engine("none")  # It is laid out now, which is the slow part.
     with atomic(stem.with_suffix(".pdf")) as scratch:

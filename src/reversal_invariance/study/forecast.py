@@ -24,7 +24,8 @@ _PLAIN_STEP = Step(_SMALL, 513, 16, Counts.of(_SMALL))
 _MOST_TIMED, _SECONDS_IN_ALL, _LONGEST_STEP = 5, 5, 1
 # As many as share a core or a cache, at a cost in memory that any laptop has.
 _MOST_PROCESSES = 4
-# The SD of a gap over seeds on text, in points: usual, low and high. See docs/performance.md.
+# The SD of a gap over seeds on text, in points: usual, low and high. Compare `sd_pct` in the
+# published gaps.csv.
 _USUAL_SD, _SDS = 0.25, (0.1, 0.6)
 
 
