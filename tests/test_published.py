@@ -1,4 +1,4 @@
-"""The committed reference study, and what the manual says of it."""
+"""The committed study, and what the manual says of it."""
 
 import json
 import re
@@ -9,14 +9,18 @@ import yaml
 from scipy import stats
 
 from reversal_invariance import Results
+from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of
 from reversal_invariance.analysis.claims.register import CLAIMS, claim_table
-from reversal_invariance.columns import CELL
+from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
+from reversal_invariance.analysis.tables import on_text
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.loading import resolve
 from samples import ROOT
 
 PUBLISHED = ROOT / "results/published"
-FINDINGS = (ROOT / "docs/findings.md").read_text()
+FINDINGS = (ROOT / "docs/findings.md").read_text().replace("−", "-")
+BASE = {"corpus": "sotu", "pairing": "exact", "positions": "rotary", "context": 64}
+SIDES = ("space-before", "space-after")
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +33,46 @@ def config():
     return resolve(json.loads((PUBLISHED / "config.json").read_text()))
 
 
-def test_it_is_the_whole_reference_preset_in_under_ten_megabytes(tables, config):
-    preset = yaml.safe_load((ROOT / "config/reference.yaml").read_text())
-    assert config == resolve(preset)
-    planned = {tuple(c.labels[key] for key in CELL): len(c.seeds) for c in Study(config).cells}
-    assert {row[:-1]: row[-1] for row in tables["gaps"][[*CELL, "seeds"]].rows()} == planned
+def gaps_by_seed(runs):
+    forward, backward = (
+        runs.filter(direction=direction).sort("seed")["bits_per_byte"].to_numpy()
+        for direction in ("forward", "reversed")
+    )
+    return 100 * (backward / forward - 1)
+
+
+def written(value, low, high, verdict):
+    """As the findings give an estimate: in bold if it is shown to differ from zero."""
+    mark = "" if verdict in ("inconclusive", "equivalent") else "**"
+    return f"{mark}{value:+.2f}{mark} ({low:+.2f} to {high:+.2f})"
+
+
+def estimates(table, column):
+    return table[column, "ci_low", "ci_high", "verdict"].rows()
+
+
+def side_effects(tables, size, steps):
+    runs = tables["runs"].filter(pl.col("seed") < 3008, vocab_size=512, **BASE)
+    before, after = (
+        gaps_by_seed(runs.filter(size=size, steps=steps, segmentation=side)) for side in SIDES
+    )
+    return after - before
+
+
+def planned_tests(tables):
+    """The two of docs/map.md, each as the cells of its row in the findings."""
+    for ends in [(("small", 500), ("small", 6000)), (("tiny", 500), ("medium", 500))]:
+        first, last = (side_effects(tables, *end) for end in ends)
+        test = stats.ttest_rel(last, first)
+        change = written((last - first).mean(), *test.confidence_interval(0.975), "inconclusive")
+        yield f"{first.mean():.2f} to {last.mean():.2f}", change, f"{test.pvalue:.0e}"
+
+
+def test_it_is_the_whole_map_in_under_ten_megabytes(tables, config):
+    assert config == resolve(yaml.safe_load((ROOT / "config/map.yaml").read_text()))
+    keys = keys_of(tables["gaps"])
+    planned = {identity_of(cell.labels, keys): len(cell.seeds) for cell in Study(config).cells}
+    assert {identity_of(row, keys): row["seeds"] for row in tables["gaps"].to_dicts()} == planned
     assert sum(file.stat().st_size for file in PUBLISHED.rglob("*.*")) < 10e6
 
 
@@ -45,15 +84,10 @@ def test_every_claim_has_the_verdict_that_its_tables_give(tables, config):
 
 
 def test_the_gaps_follow_from_the_runs_by_scipy(tables):
-    for cell in tables["gaps"].to_dicts():
-        runs = tables["runs"].filter(**{key: cell[key] for key in CELL}).sort("seed")
-        forward, backward = (
-            runs.filter(direction=direction)["bits_per_byte"].to_numpy()
-            for direction in ("forward", "reversed")
-        )
-        gaps = 100 * (backward / forward - 1)
+    for cell in tables["gaps"].iter_slices(1):
+        gaps = gaps_by_seed(join_cells(tables["runs"], cell, how="semi"))
         expected = gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval()
-        assert (cell["gap_pct"], cell["ci_low"], cell["ci_high"]) == pytest.approx(expected)
+        assert cell["gap_pct", "ci_low", "ci_high"].row(0) == pytest.approx(expected)
 
 
 def test_the_findings_give_the_published_verdicts(tables):
@@ -61,9 +95,33 @@ def test_the_findings_give_the_published_verdicts(tables):
     assert stated == tables["claims"]["claim", "verdict"].rows()
 
 
-def test_the_findings_give_the_published_gaps(tables):
-    rows = tables["gaps"].filter(pl.col("corpus") == "sotu")
-    assert len(rows)
-    for row in rows.to_dicts():
-        numbers = "{gap_pct:+.2f} | {ci_low:+.2f} to {ci_high:+.2f} | {verdict} |".format(**row)
-        assert numbers.replace("-", "−") in FINDINGS
+def test_the_findings_give_every_gap_on_text(tables):
+    rows = estimates(on_text(tables, "gaps"), "gap_pct")
+    assert len(rows) == 56
+    assert [row for row in rows if f"| {written(*row)}" not in FINDINGS] == []
+
+
+def test_the_findings_give_the_two_planned_tests(tables):
+    for row in planned_tests(tables):
+        assert f"| {' | '.join(row)} |" in FINDINGS
+
+
+def test_every_gap_or_contrast_in_the_findings_is_a_published_one(tables):
+    contrasts = estimates(tables["contrasts"], "difference_pct")
+    turned = [(-value, -high, -low, verdict) for value, low, high, verdict in contrasts]
+    gaps = [row for name in ("gaps", "spans", "null") for row in estimates(tables[name], "gap_pct")]
+    known = {written(*row) for row in gaps + contrasts + turned}
+    known |= {change for _, change, _ in planned_tests(tables)}
+    stated = set(re.findall(r"\**[+-]\d+\.\d\d\** \([^)]+ to [^)]+\)", FINDINGS))
+    assert len(stated) > 56 and stated <= known
+
+
+def test_the_findings_name_the_corpora_whose_sign_follows_the_space(tables):
+    base = on_text(tables, "gaps").filter(
+        pairing="exact", size="small", context=64, steps=500, vocab_size=512
+    )
+    verdicts = base.pivot("segmentation", index="corpus", values="verdict")
+    before, after = map(pl.col, SIDES)
+    follows = verdicts.filter(before == "reversed easier", after == "forward easier")
+    assert set(verdicts["corpus"]) - set(follows["corpus"]) == {"tagalog", "dna"}
+    assert verdicts.filter(before == after, before.is_in(DIRECTION_VERDICTS)).is_empty()
