@@ -41,14 +41,14 @@ def gaps_by_seed(runs):
     return 100 * (backward / forward - 1)
 
 
-def written(value, low, high, verdict):
+def written(value, low, high, is_shown=False):
     """As the findings give an estimate: in bold if it is shown to differ from zero."""
-    mark = "" if verdict in ("inconclusive", "equivalent") else "**"
+    mark = "**" if is_shown else ""
     return f"{mark}{value:+.2f}{mark} ({low:+.2f} to {high:+.2f})"
 
 
 def estimates(table, column):
-    return table[column, "ci_low", "ci_high", "verdict"].rows()
+    return table.select(column, "ci_low", "ci_high", pl.col("p_difference") <= 0.05).rows()
 
 
 def side_effects(tables, size, steps):
@@ -64,7 +64,7 @@ def planned_tests(tables):
     for ends in [(("small", 500), ("small", 6000)), (("tiny", 500), ("medium", 500))]:
         first, last = (side_effects(tables, *end) for end in ends)
         test = stats.ttest_rel(last, first)
-        change = written((last - first).mean(), *test.confidence_interval(0.975), "inconclusive")
+        change = written((last - first).mean(), *test.confidence_interval(0.975))
         yield f"{first.mean():.2f} to {last.mean():.2f}", change, f"{test.pvalue:.0e}"
 
 
@@ -107,10 +107,10 @@ def test_the_findings_give_the_two_planned_tests(tables):
 
 
 def test_every_gap_or_contrast_in_the_findings_is_a_published_one(tables):
-    contrasts = estimates(tables["contrasts"], "difference_pct")
-    turned = [(-value, -high, -low, verdict) for value, low, high, verdict in contrasts]
-    gaps = [row for name in ("gaps", "spans", "null") for row in estimates(tables[name], "gap_pct")]
-    known = {written(*row) for row in gaps + contrasts + turned}
+    rows = estimates(tables["contrasts"], "difference_pct")
+    rows += estimates(tables["gaps"], "gap_pct") + estimates(tables["spans"], "gap_pct")
+    rows += tables["null"]["gap_pct", "ci_low", "ci_high"].rows()
+    known = {written(*row) for row in rows}
     known |= {change for _, change, _ in planned_tests(tables)}
     stated = set(re.findall(r"\**[+-]\d+\.\d\d\** \([^)]+ to [^)]+\)", FINDINGS))
     assert len(stated) > 56 and stated <= known

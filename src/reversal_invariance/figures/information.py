@@ -16,10 +16,16 @@ from reversal_invariance.figures.style import (
     panels,
     points_with_intervals,
     shared_legend,
+    wrapped,
 )
 
 _ESTIMATORS = palette(["plug-in", "variational", "likelihood-ratio"])
 _UNIT = pl.format("{}, by {}", "corpus", "unit").alias("panel")
+_TITLE_WIDTH = 26
+
+
+def _title(group: pl.DataFrame) -> str:
+    return wrapped(group["panel"][0], _TITLE_WIDTH)
 
 
 def _by_unit(table: pl.DataFrame) -> list[pl.DataFrame]:
@@ -46,7 +52,7 @@ def entropy(tables: Tables) -> Plot:
                 mfc="none",
                 label="counts too sparse",
             )
-        ax.set(title=group["panel"][0], xlabel="Order k", ylabel="Conditional entropy, nats")
+        ax.set(title=_title(group), xlabel="Order k", ylabel="Conditional entropy, nats")
         ax.set_xticks(group["order"].unique())
     shared_legend(figure)
     return Plot(
@@ -71,7 +77,7 @@ def divergence(tables: Tables) -> Plot:
             if len(poor := line.with_columns(x=x).filter(reliable=False)):
                 ax.plot(poor["x"], poor["nats"], "ko", ms=8, mfc="none", label="counts too sparse")
         orders = group["order"].unique().sort()
-        ax.set(title=group["panel"][0], xlabel="Order k", ylabel="Divergence, nats")
+        ax.set(title=_title(group), xlabel="Order k", ylabel="Divergence, nats")
         ax.set(xticks=orders, xlim=(orders[0] - 0.5, orders[-1] + 0.5))
     shared_legend(figure, columns=5)
     kept = ("corpus", "unit", "estimator", "order", "nats", "ci_low", "ci_high", "reliable")

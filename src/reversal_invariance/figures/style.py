@@ -27,7 +27,7 @@ LOG_FLOOR = 1e-17
 MARKERS = "osD^v"
 # With more, a figure of several panels for each corpus keeps the main one.
 FEW_CORPORA = 3
-_LABEL_WIDTH = 40
+_LABEL_WIDTH, _MOST_TICKS = 40, 7
 # Past this many, panels are small, in more columns, and share the names of their axes.
 _FEW_PANELS, _SMALL_PANEL, _SMALL_COLUMNS, _SMALL_TITLE = 12, (1.5, 1.3), 7, 24
 # A PNG is for the screen, and the PDF for print.
@@ -97,8 +97,10 @@ def in_percent(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def log_ticks(ax: Axes, values: pl.Series) -> None:
-    """A logarithmic x axis, marked at the values measured."""
+    """A logarithmic x axis, marked at the values measured, or at every other one of many."""
     ticks = values.unique().sort().to_list()
+    if len(ticks) > _MOST_TICKS:
+        ticks = ticks[::2]
     ax.set_xscale("log")
     ax.set_xticks(ticks, [f"{tick:.2g}" if tick < 10 else f"{tick:.0f}" for tick in ticks])
     ax.minorticks_off()
