@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import polars as pl
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 
 from reversal_invariance.analysis.cells import (
@@ -69,7 +68,8 @@ def _draw_row(left: Axes, right: Axes, key: str, lines: list[pl.DataFrame]) -> N
     for ax, label in ((left, GAP_LABEL), (right, "Forward test loss, bits per byte")):
         ax.set_xticks(range(len(levels)), [wrapped(value_text(level), 16) for level in levels])
         if not is_scale and len(levels) > _LEVEL_NAMES:
-            setp(ax.get_xticklabels(), rotation=20, ha="right", rotation_mode="anchor")
+            for name in ax.get_xticklabels():
+                name.set(rotation=20, ha="right", rotation_mode="anchor")
         ax.set(xlabel=setting_name(key), ylabel=label, xlim=(-0.5, len(levels) - 0.5))
     right.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7.5)
 
