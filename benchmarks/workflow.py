@@ -52,8 +52,12 @@ def start_up() -> None:
         command = (*_SNAKEMAKE, "--cores", "all", "--directory", folder)
         planning = _measure(*command, "--dry-run").cpu_seconds
         study = _measure(*command, PYTHONPROFILEIMPORTTIME="1")
-    imports = sum(map(int, re.findall(r"import time: +(\d+)", study.output))) / 1e6
-    jobs = study.output.count("Finished jobid")
+        # What a job prints goes to its log alone.
+        logs = [file.read_text() for file in Path(folder).glob("results/*/logs/**/*.log")]
+    if not (jobs := sum("import time:" in log for log in logs)):
+        sys.exit("No job's log has the times of its imports.")
+    output = "".join([study.output, *logs])
+    imports = sum(map(int, re.findall(r"import time: +(\d+)", output))) / 1e6
     interpreters = jobs * _measure(sys.executable, "-c", "").cpu_seconds
     print(f"{jobs} jobs in {study.seconds:.0f} s, and {study.cpu_seconds:.0f} s of CPU time, with")
     print(f"{imports:.0f} s importing, {planning:.0f} s planning, {interpreters:.0f} s launching:")
