@@ -59,7 +59,8 @@ def test_scores_match_the_tables_and_psi_is_exact_when_mirrored(results, local, 
     text = " ".join(documents.filter(split="test")["text"])
     model = results.model(direction=direction)
     loss, mirrored = model.score(text), model.psi("mirrored")
-    assert loss == pytest.approx(model.run["bits_per_byte"], rel=0.03)
+    # Overlapping windows give a token more context than the study's do.
+    assert 0.92 < loss / model.run["bits_per_byte"] < 1
     assert mirrored.direction != direction and mirrored.score(text) == pytest.approx(loss, rel=1e-6)
     assert mirrored.psi("mirrored").score(text) == loss
     assert model.psi("causal").score(text) > 1.1 * loss

@@ -29,7 +29,6 @@ from reversal_invariance.store.runs import find_run
 from reversal_invariance.study.gathering import gather
 from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.tokenization.alignment import load_aligned
-from reversal_invariance.tokenization.packing import pack
 from samples import tables_with
 
 KINDS = {
@@ -214,9 +213,8 @@ def test_an_export_has_our_loss_in_stock_transformers(positions, size, direction
     theirs, tokenizer = (k.from_pretrained(tmp_path) for k in (AutoModelForCausalLM, AutoTokenizer))
     for text in ["of the Union,", "a<|boundary|>", " é  x\n"]:
         boundary, *ids = tokenizer(text[::step]).input_ids
-        windows = [both[step < 0].tolist() for both in pack(model._pair, [text], 16)]
-        assert [token for window in windows[::step] for token in window] == ids
-        nats = sum(stock_nats(theirs, [boundary, *window]) for window in windows)
+        assert model._pair.encode([text])[0][step < 0].tolist() == ids
+        nats = stock_nats(theirs, [boundary, *ids])
         assert nats / math.log(2) / len(text.encode()) == pytest.approx(model.score(text), rel=1e-5)
     assert json.loads((tmp_path / "direction.json").read_text())["direction"] == direction
 

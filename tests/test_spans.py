@@ -110,9 +110,11 @@ def test_surprisals_cover_the_text_and_add_up_to_the_score(models, side, text):
 @pytest.mark.parametrize("side", [0, 1])
 def test_each_row_is_its_own_token_with_its_own_loss(models, pair, side):
     text, model, expected = "the abab é日本語 st's 000 the aaaa...", models[side], []
-    for ids in (both[side] for both in pack(pair, [text], 12)):
-        nats = model._network.nll(torch.tensor(ids.copy())[None])[0].tolist()
-        expected += zip(nats, (pair.spellings[side][i] for i in ids), strict=True)
+    ids = pair.encode([text])[0][side].tolist()
+    for index, token in enumerate(ids):
+        window = ids[max(0, index // 6 - 1) * 6 : index + 1]
+        nats = model._network.nll(torch.tensor([window]))[0, -1].item()
+        expected.append((nats, pair.spellings[side][token]))
     rows = model.surprisals(text).sort("nats")
     assert rows["nats"].to_list() == pytest.approx(sorted(nats for nats, _ in expected))
     for start, end, nats in rows.rows():

@@ -2,33 +2,46 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import overload
 
 import numpy as np
 import polars as pl
 import torch
 
 from reversal_invariance.api.export import export
+from reversal_invariance.api.reading import losses_of, places_of
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.errors import DamagedError
 from reversal_invariance.model.decoding import decode
 from reversal_invariance.model.maps import mirror
 from reversal_invariance.model.network import Network, Reading
-from reversal_invariance.model.scoring import unpadded_losses
 from reversal_invariance.model.weights import load_model
 from reversal_invariance.pooling import Floats
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.bpe import Ids
-from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pair import TokenizerPair
-from reversal_invariance.tokenization.places import text_of, token_places
-from reversal_invariance.tokenization.windows import PADDING
 
 _READINGS = {"causal": Reading.CAUSAL, "mirrored": Reading.MIRRORED}
+_COLUMNS = {"text": pl.Int64, "start": pl.Int64, "end": pl.Int64, "nats": pl.Float64}
+
+
+def _listed(given: str | Sequence[str]) -> list[str]:
+    """An array or a column of a frame will do too."""
+    if isinstance(given, bytes | Mapping | Set) or not isinstance(given, Iterable):
+        raise TypeError(f"Give a string or a sequence of strings, not {type(given).__name__}.")
+    texts = [given] if isinstance(given, str) else list(given)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"Text {index} must be a string, not {type(text).__name__}.")
+        if not text:
+            where = "" if isinstance(given, str) else f": text {index} is empty"
+            raise ValueError(f"There is no text to score{where}.")
+    return texts
 
 
 @dataclass(frozen=True)
@@ -53,32 +66,41 @@ class Model:
             )
         return cls(run, run["direction"], network, pair, [*permutation, pair.vocab_size])
 
-    def _scored(self, text: str) -> Iterator[tuple[tuple[Ids, Ids], Floats]]:
-        """Each window of the text in turn, with the nats of the tokens that this model reads."""
-        if not text:
-            raise ValueError("There is no text to score.")
-        side, context = DIRECTIONS.index(self.direction), self._network.shape.context
-        windows = list(pack(self._pair, [text], context))
-        tokens = np.full((len(windows), context), PADDING)
-        for row, both in zip(tokens, windows, strict=True):
-            row[: len(both[side])] = both[side]
-        losses = unpadded_losses(self._network, tokens, self._reading)
-        for both, nats in zip(windows, losses, strict=True):
-            yield both, nats[: len(both[side])]
+    def _losses(self, encoded: Sequence[tuple[Ids, Ids]]) -> list[Floats]:
+        side = DIRECTIONS.index(self.direction)
+        return losses_of(self._network, self._reading, [both[side] for both in encoded])
 
-    def score(self, text: str) -> float:
-        """Bits per byte. Text is cut into windows as in the study, the same in both directions."""
-        nats = sum(nats.sum() for _, nats in self._scored(text))
-        return float(nats) / math.log(2) / len(text.encode())
+    @overload
+    def score(self, text: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Sequence[str]) -> list[float]: ...
+    def score(self, text: str | Sequence[str]) -> float | list[float]:
+        """Bits per byte, of one text or of each of several."""
+        texts = _listed(text)
+        scores = [
+            float(nats.sum()) / math.log(2) / len(one.encode())
+            for one, nats in zip(texts, self._losses(self._pair.encode(texts)), strict=True)
+        ]
+        return scores[0] if isinstance(text, str) else scores
 
-    def surprisals(self, text: str) -> pl.DataFrame:
-        """A row for each token, in the order of the text: `text[start:end]` costs `nats`."""
-        side, offset, parts = DIRECTIONS.index(self.direction), 0, []
-        for (forward, backward), nats in self._scored(text):
-            starts, ends = offset + token_places(self._pair, forward, backward, side).T
-            parts.append(pl.DataFrame({"start": starts, "end": ends, "nats": nats}))
-            offset += len(text_of(self._pair, forward))
-        return pl.concat(parts).sort("start", "end", maintain_order=True)
+    def surprisals(self, text: str | Sequence[str]) -> pl.DataFrame:
+        """A row for each token, in the order of the text: `text[start:end]` costs `nats`.
+
+        With several texts, a first column `text` holds the index of each.
+        """
+        texts, side = _listed(text), DIRECTIONS.index(self.direction)
+        encoded, parts = self._pair.encode(texts), [pl.DataFrame(schema=_COLUMNS)]
+        # Only token reversal turns round the tokens that share a character.
+        step = -1 if side and self._pair.reversal == "token" else 1
+        for index, nats in enumerate(self._losses(encoded)):
+            starts, ends = places_of(self._pair, texts[index], encoded[index], side)[::step].T
+            parts.append(
+                pl.DataFrame(
+                    [np.full(len(nats), index), starts, ends, nats[::step]], _COLUMNS, orient="col"
+                )
+            )
+        rows = pl.concat(parts).sort("text", "start", "end", maintain_order=True)
+        return rows.drop("text") if isinstance(text, str) else rows
 
     def sample(
         self, prompt: str = "", tokens: int = 50, temperature: float = 1, seed: int = 0
