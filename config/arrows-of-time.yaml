@@ -1,10 +1,10 @@
 # After Papadopoulos, Wenger and Hongler, "Arrows of Time for Large Language Models"
-# (arXiv 2401.17505): their sizes, contexts, languages, vocabulary and token reversal.
+# (arXiv 2401.17505): their sizes, contexts, languages and vocabulary. The cells are crossed, so
+# effects.csv has the direction effect, and beside it `token-reversal`, which is their protocol.
 # The amount of text, the steps, heads, rates and seeds are ours, and there is no dropout.
 # Download the CC-100 files from data.statmt.org/cc-100 into data/cc-100/, and run `plan` first.
 version: 2
 study: arrows-of-time
-reversal: token
 corpora:
   - &cc100
     name: english

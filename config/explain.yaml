@@ -17,7 +17,7 @@ sweeps: []
 null_cells: 0
 training: {steps: 400}
 evaluation: {points: 4, span_windows: 1024}
-# These are not its question, and would take it past half an hour on two cores.
+# These are not its question.
 controls: {corpora: []}
 kgrams: {max_mb: 1}
 convergence: {vocab_sizes: [512], training_mb: [1]}

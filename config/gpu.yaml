@@ -20,7 +20,6 @@ grid:
 sweeps:
   - sizes: [large]
   - contexts: [32, 128]
-  - pairings: [standard]
 # The rates of the nested schedule were compared only up to 3,200 steps.
 training: {steps: 12000, batch_size: 32, schedule: fitted, device: gpu, threads: 2}
 evaluation: {points: 12, validation_windows: 512, test_windows: 4096}

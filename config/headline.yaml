@@ -9,6 +9,6 @@ grid:
 sweeps: []
 null_cells: 0
 controls: {corpora: []}
-# Enough for version 2's recipe, `shift`, to reach the loss that `modern` has after 800.
+# Enough for the recipe `shift` to reach the loss that `modern` has after 800.
 training: {steps: 560}
 evaluation: {points: 2, test_windows: 4096}

@@ -1,5 +1,6 @@
-# NOT RUN. The design of map.yaml at the sizes, vocabulary and recipe of Papadopoulos, Wenger and
-# Hongler, "Arrows of Time for Large Language Models" (arXiv 2401.17505). docs/map.md gives its cost.
+# NOT RUN. The questions of map.yaml, crossed, at the sizes, vocabulary and recipe of Papadopoulos,
+# Wenger and Hongler, "Arrows of Time for Large Language Models" (arXiv 2401.17505).
+# docs/map.md gives its cost.
 # The Bibles are far too short for it, so its languages are not parallel text. Download the CC-100
 # files from data.statmt.org/cc-100 into data/cc-100/, put source code in data/code/ and a genome in
 # data/genome.fa.gz, at least 1 GB of each, and run `plan` first.
@@ -44,20 +45,16 @@ grid:
   sizes: [gpt-10x380]
   positions: [learned]
   contexts: [256]
-  pairings: [exact]
+  pairings: [crossed]
   seeds: &eight [4000, 4001, 4002, 4003, 4004, 4005, 4006, 4007]
 
 sweeps:
-  - segmentations: [space-after]
-    corpora: [english, french, italian, spanish, tagalog, russian, arabic, persian, code,
-      shuffled-sentences, shuffled-words]
-  - {corpora: [english], segmentations: [space-alone, characters]}
-  - {corpora: [english], pairings: [standard, symmetric]}
-  - vocab_sizes: [4096]
-    <<: &both {corpora: [english], segmentations: [space-before, space-after]}
-  - {<<: *both, contexts: [16, 64, 512]}
-  - {<<: *both, steps: [5000, 10000, 80000]}
-  - {<<: *both, sizes: [gpt-3x48, gpt-4x128, gpt-6x192, gpt-12x768, gpt-24x1024, lstm]}
+  - {corpora: [english], segmentations: [space-after, space-alone, characters]}
+  - {corpora: [english], pairings: [symmetric]}
+  - {corpora: [english], vocab_sizes: [4096]}
+  - {corpora: [english], contexts: [16, 64, 512]}
+  - {corpora: [english], steps: [5000, 10000, 80000]}
+  - {corpora: [english], sizes: [gpt-3x48, gpt-4x128, gpt-6x192, gpt-12x768, gpt-24x1024, lstm]}
   - corpora: [english]
     sizes: [modern]
     positions: [learned, none, sinusoidal, rotary, alibi, relative]

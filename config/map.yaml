@@ -1,5 +1,5 @@
-# A map of the arrow of time: which direction is easier, in which language, at what range, and how
-# much of that is the tokenizer. docs/map.md gives its questions, and how to run it in parts.
+# The published study: the gap by language, by range and by setting. Its cells are not crossed, so
+# those gaps mix direction with the tokenizer. docs/map.md gives its questions, and how to run it.
 version: 2
 study: map
 experiments: [pairs, reversal-curse, reasoning-order, objectives]
@@ -85,7 +85,15 @@ training: {steps: 500, batch_tokens: 1024, device: cpu}
 evaluation: {points: 5, test_windows: 4096}
 statistics: {margin_pct: 0.25, margin_points: 5, alpha: 0.05}
 
-controls: {seeds: *eight}
+controls:
+  seeds: *eight
+  corpora:
+    - {name: control-linear, synthetic: {kind: linear}}
+    - {name: control-linear-mirror, synthetic: {kind: linear, mirrored: true}}
+    - {name: control-ring, synthetic: {kind: ring}}
+    - {name: control-asymmetry-0, synthetic: {kind: fixed-entropy, asymmetry: 0}}
+    - {name: control-asymmetry-0.5, synthetic: {kind: fixed-entropy, asymmetry: 0.5}}
+    - {name: control-asymmetry-1, synthetic: {kind: fixed-entropy, asymmetry: 1}}
 reversal_curse: {seeds: *eight}
 reasoning_order: {seeds: *eight}
 objectives:

@@ -41,8 +41,8 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       seeds:
-        description: Each sets a pair's initial weights and order of batches. A verdict needs three or
-          more.
+        description: Each sets the initial weights, the order of batches and, in a crossed cell, the tokenizers'
+          sample. A verdict needs three or more.
         items:
           maximum: 4294967295
           minimum: 0
@@ -52,15 +52,17 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       pairings:
-        description: See [tokenizers](../docs/tokenizers.md). One that the unit of reversal does not allow
-          is replaced by `symmetric`, or by `shared` for tokens, and the tables name the one used.
+        description: Only [`crossed`](../docs/method.md#the-crossed-design) tells direction from the [tokenizer](../docs/tokenizers.md).
+          One that the unit of reversal does not allow is replaced by `symmetric`, or by `shared` for
+          tokens, and the tables name the one used.
         items:
           enum:
+          - crossed
           - standard
           - symmetric
           - exact
           type: string
-          x-wanted: 'one of: standard, symmetric, exact'
+          x-wanted: 'one of: crossed, standard, symmetric, exact'
         minItems: 1
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
@@ -208,8 +210,8 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       seeds:
-        description: Each sets a pair's initial weights and order of batches. A verdict needs three or
-          more.
+        description: Each sets the initial weights, the order of batches and, in a crossed cell, the tokenizers'
+          sample. A verdict needs three or more.
         items:
           maximum: 4294967295
           minimum: 0
@@ -219,11 +221,12 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       corpora:
-        description: As in `corpora`. With none, the claims that need them are `not run`.
+        description: As in `corpora`. Text is crossed, with the default tokenizer. With none, the claims
+          that need them are `not run`.
         items:
           $ref: '#/$defs/Source'
         type: array
-        x-wanted: a list of synthetic corpora, or [] for none
+        x-wanted: a list of corpora with known answers, or [] for none
       steps:
         description: Optimiser steps in each run.
         maximum: 10000000
@@ -632,9 +635,11 @@ $defs:
           - bible-persian
           - python-code
           - bacterial-dna
+          - linear-text
+          - linear-text-mirror
           type: string
           x-wanted: 'one of: sotu, bible-english, bible-french, bible-italian, bible-spanish, bible-tagalog,
-            bible-russian, bible-arabic, bible-persian, python-code, bacterial-dna'
+            bible-russian, bible-arabic, bible-persian, python-code, bacterial-dna, linear-text, linear-text-mirror'
         - type: 'null'
         description: A [public corpus](../docs/own-corpus.md#public-corpora), by its name.
       synthetic:
@@ -728,11 +733,12 @@ $defs:
         - enum:
           - words
           - sentences
+          - coin-flip
           type: string
-          x-wanted: 'one of: words, sentences'
+          x-wanted: 'one of: words, sentences, coin-flip'
         - type: 'null'
-        description: Put these units [in random order](../docs/explaining.md#surrogates) within each document.
-          The splits and the tokenizer stay those of the original.
+        description: '[Take an order away](../docs/explaining.md#surrogates): shuffle these units within
+          each document, or reverse each stretch of text by the toss of a coin.'
       format:
         anyOf:
         - enum:
@@ -813,7 +819,7 @@ $defs:
         type: number
         x-wanted: a number above 0 and below 0.5
       seed:
-        description: Chooses which documents are held out, and shuffles a surrogate.
+        description: Chooses which documents are held out, and draws a surrogate.
         maximum: 4294967295
         minimum: 0
         type: integer
@@ -942,8 +948,8 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       seeds:
-        description: Each sets a pair's initial weights and order of batches. A verdict needs three or
-          more.
+        description: Each sets the initial weights, the order of batches and, in a crossed cell, the tokenizers'
+          sample. A verdict needs three or more.
         items:
           maximum: 4294967295
           minimum: 0
@@ -953,15 +959,17 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       pairings:
-        description: See [tokenizers](../docs/tokenizers.md). One that the unit of reversal does not allow
-          is replaced by `symmetric`, or by `shared` for tokens, and the tables name the one used.
+        description: Only [`crossed`](../docs/method.md#the-crossed-design) tells direction from the [tokenizer](../docs/tokenizers.md).
+          One that the unit of reversal does not allow is replaced by `symmetric`, or by `shared` for
+          tokens, and the tables name the one used.
         items:
           enum:
+          - crossed
           - standard
           - symmetric
           - exact
           type: string
-          x-wanted: 'one of: standard, symmetric, exact'
+          x-wanted: 'one of: crossed, standard, symmetric, exact'
         minItems: 1
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
@@ -1215,6 +1223,11 @@ $defs:
         - characters
         type: string
         x-wanted: 'one of: space-before, space-after, space-alone, characters'
+      resample:
+        description: Whether each seed of a crossed cell learns its tokenizers from [a sample of its own](../docs/method.md#what-an-interval-covers),
+          so that intervals cover that choice.
+        type: boolean
+        x-wanted: true or false
     type: object
   Training:
     additionalProperties: false
@@ -1439,6 +1452,19 @@ properties:
       $ref: '#/$defs/Sweep'
     type: array
     x-wanted: a list of changes to the grid, or [] for none
+  compared_corpora:
+    description: The corpora to [set against each other](../docs/explaining.md#contrasts).
+    items:
+      items:
+        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+        type: string
+        x-wanted: a name of at most 64 ASCII letters, digits, `.`, `_` and `-` that starts with a letter
+          or digit (quote a number)
+      minItems: 1
+      type: array
+      x-wanted: two names, as in [a, b]
+    type: array
+    x-wanted: a list of pairs of corpora, such as [[english, french]]
   null_cells:
     description: How many cells, from the start of the grid, also get the [forward-against-forward null](../docs/method.md#the-null-and-the-controls).
       Each costs one more run per seed.

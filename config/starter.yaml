@@ -10,11 +10,11 @@ corpora:
   # Does the gap need word order? Add the same text with its words shuffled:
   # - {name: shuffled, path: data, surrogate: words}
 grid:
+  pairings: [crossed]     # four runs for each seed, which tell direction from the tokenizer
   sizes: [tiny]           # does a larger model agree? Add `small`.
   positions: [rotary]
-  seeds: [0, 1, 2, 3, 4, 5, 6, 7]    # four times as many halve the interval
-  # segmentations: [space-before, space-after]    # is it where the space goes?
-  # steps: [300, 1200]                            # does it last?
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]    # more narrow the interval
+  # steps: [300, 1200]    # is the gap still moving?
 sweeps: []
 # Before you publish, remove these two lines. The controls then show that known gaps are found.
 controls: {corpora: []}

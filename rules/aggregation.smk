@@ -25,6 +25,7 @@ rule gap_table:
     input:
         OUTLINE,
         paths.table("runs"),
+        rows_of(study.pairs),
     output:
         table_files(["gaps"]),
     log:
@@ -35,7 +36,7 @@ rule gap_table:
     resources:
         **TABLE_RESOURCES,
     params:
-        job=job_with(outline=OUTLINE, sources=["runs"], derived=["gaps"]),
+        job=job_with(outline=OUTLINE, sources=[], derived=["gaps"]),
     shell:
         "table_stage judge {log:q} {params.job:q}"
 
@@ -45,12 +46,27 @@ use rule gap_table as contrast_table with:
         OUTLINE,
         paths.table("runs"),
         paths.table("corpora"),
+        rows_of(study.pairs),
     output:
         table_files(["contrasts"]),
     log:
         paths.log("contrast_table"),
     params:
-        job=job_with(outline=OUTLINE, sources=["runs", "corpora"], derived=["contrasts"]),
+        job=job_with(outline=OUTLINE, sources=["corpora"], derived=["contrasts"]),
+
+
+use rule gap_table as effect_table with:
+    input:
+        OUTLINE,
+        paths.table("runs"),
+        rows_of(study.pairs),
+        rows_of(partial(entries_of, study, "effect_table")),
+    output:
+        table_files(["effects"]),
+    log:
+        paths.log("effect_table"),
+    params:
+        job=job_with(outline=OUTLINE, sources=[], derived=["effects"]),
 
 
 JUDGED = [name for name in study.tables if name not in DERIVED]
@@ -60,6 +76,8 @@ use rule gap_table as judge with:
     input:
         OUTLINE,
         [paths.table(name) for name in JUDGED],
+        rows_of(study.pairs),
+        rows_of(study.twins),
     output:
         table_files(DERIVED),
     log:

@@ -27,6 +27,7 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.experiments.settings import HYPOTHESES
 from reversal_invariance.figures.register import FIGURES, figures_of
 from reversal_invariance.measurements.register import MEASUREMENTS
+from reversal_invariance.migration.spans import convert_spans, earlier_spans
 from reversal_invariance.migration.start import migrate_if_needed
 from reversal_invariance.store import requests
 from reversal_invariance.study import outline, pruning, publication
@@ -78,7 +79,8 @@ if workflow.is_main_process:
     with explained("Error"):
         if note := migrate_if_needed(study):
             logger.warning(note)
-        in_parts, notes = merge_parts(study)
+        in_parts, notes = merge_parts(study, earlier_spans(study))
+        convert_spans(study)
         for note in notes:
             logger.warning(note)
         check_budgets(study)
@@ -140,12 +142,13 @@ def stored(*names):
     return inputs
 
 
-def run_inputs(run, seeds, files, results):
-    """For a job on these runs. It is done if any of `results` exists, unless a run is gone."""
+def run_inputs(runs, files, results):
+    """For a job on these runs and seeds. It is done if any of `results` exists, unless a run is gone."""
+    files = list(dict.fromkeys([*files, *(f for run, _ in runs for f in store.sources_of(run))]))
     with explained("Error"):
-        if any(receipts.is_void(run, seed) for seed in seeds):
-            return [*files, *store.sources_of(run), *again_if(True)]
-    return as_inputs(run, [*files, *store.sources_of(run)], any(map(os.path.exists, results)))
+        if any(receipts.is_void(run, seed) for run, seed in runs):
+            return [*files, *again_if(True)]
+    return as_inputs(runs[0][0], files, any(map(os.path.exists, results)))
 
 
 @cache
@@ -159,26 +162,29 @@ def training_inputs(wildcards):
     scores = [store.rows(request, seed) for request in study.scores_of[run.key]]
     results = [store.receipt(run, seed), *scores]
     shorter = None if any(map(os.path.exists, results)) else rungs().get((run.key, seed))
-    return run_inputs(run, [seed], [store.receipt(shorter, seed)] if shorter else [], results)
+    return run_inputs([(run, seed)], [store.receipt(shorter, seed)] if shorter else [], results)
 
 
-def inputs_on_weights(run, seeds, files, result):
+def inputs_on_runs(scored, files, result, reads_weights=True):
     """A result that is there without its runs came in a part, or from release 0.1.0."""
-    receipts_of_run = [store.receipt(run, seed) for seed in seeds]
-    inputs = run_inputs(run, seeds, [*receipts_of_run, *files], [result])
-    has_no_weights = os.path.exists(result) and not all(map(os.path.exists, receipts_of_run))
+    runs = [(scores.run, seed) for scores, seed in scored]
+    named = [store.receipt(run, seed) for run, seed in runs]
+    passages = [file for scores, _ in scored for file in store.passages_of(scores)]
+    inputs = run_inputs(runs, [*(named if reads_weights else []), *passages, *files], [result])
+    has_no_weights = os.path.exists(result) and not all(map(os.path.exists, named))
     return present(inputs) if has_no_weights else inputs
 
 
 def scoring_inputs(wildcards):
     scores, seed = request_of(wildcards), int(wildcards.seed)
-    return inputs_on_weights(scores.run, [seed], [], store.rows(scores, seed))
+    return inputs_on_runs([(scores, seed)], [], store.rows(scores, seed))
 
 
 def measuring_inputs(wildcards):
     request = request_of(wildcards)
-    scores = [store.rows(request.scores, seed) for seed in request.seeds]
-    return inputs_on_weights(request.scores.run, request.seeds, scores, store.rows(request))
+    scores = [store.rows(pair, seed) for pair, seed in request.pairs]
+    reads_weights = MEASUREMENTS[request.name].reads_weights
+    return inputs_on_runs(request.pairs, scores, store.rows(request), reads_weights)
 
 
 def measurements_that(reads_weights):

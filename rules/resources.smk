@@ -37,7 +37,7 @@ def needs_for(request):
     if isinstance(request, requests.ScoreRequest):
         return needs_of(store, request.run, request.windows)
     each = needs_for(request.scores)
-    return each._replace(minutes=len(request.seeds) * each.minutes)
+    return each._replace(minutes=len(request.pairs) * each.minutes)
 
 
 def by_model(name):

@@ -34,3 +34,22 @@ rule cut_windows:
         job=threaded_job,
     shell:
         "data_stage windows {log:q} {params.job:q}"
+
+
+rule cut_passages:
+    input:
+        stored("windows", "windows.tokenizers", "windows.tokenizers.corpus"),
+    output:
+        store.patterns(requests.PassagesRequest),
+    log:
+        paths.log("cut_passages", "key"),
+    conda:
+        "../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=doubling(2000),
+        runtime=by_text(10, 0.01),
+    params:
+        job=store_job,
+    shell:
+        "data_stage passages {log:q} {params.job:q}"

@@ -19,6 +19,7 @@ SCRIPTS = {
     requests.ReversalRequest: "reverse",
     requests.TokenizerRequest: "train_tokenizers",
     requests.WindowsRequest: "windows",
+    requests.PassagesRequest: "passages",
     requests.StabilityRequest: "stability",
     requests.ConvergenceRequest: "sweep_tokenizers",
     requests.KgramRequest: "count_kgrams",
@@ -32,7 +33,7 @@ TINY = {
     "tokenizer": {"vocab_size": 280},
     "convergence": {"vocab_sizes": [280], "training_mb": [0.02]},
     "sizes": {"tiny": {"width": 16, "recipe": "modern"}, "control": {"recipe": "modern"}},
-    "grid": {"sizes": ["tiny"], "positions": ["rotary"], "contexts": [16], "seeds": [0]},
+    "grid": {"pairings": ["exact"], "sizes": ["tiny"], "contexts": [16], "seeds": [0]},
     "sweeps": [],
     "null_cells": 0,
     "controls": {"corpora": []},
@@ -65,10 +66,12 @@ def make(study, request, seed=None):
         done = [store.rows(request, seed)] if seed is not None else store.files(request)
     if all(Path(file).exists() for file in done):
         return
-    for part in request.parts():
-        seeded = isinstance(part, requests.RunRequest | requests.ScoreRequest)
-        for each in getattr(request, "seeds", [seed]) if seeded else [None]:
-            make(study, part, each)
+    if isinstance(request, requests.MeasurementRequest):
+        parts = request.pairs
+    else:
+        parts = [(p, seed if isinstance(p, requests.RunRequest) else None) for p in request.parts()]
+    for part, its_seed in parts:
+        make(study, part, its_seed)
     if isinstance(request, requests.RunRequest):
         script("train")(root, request, seed, 1, "t")
     elif isinstance(request, requests.ScoreRequest):

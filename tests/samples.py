@@ -1,14 +1,20 @@
 """Awkward text, sources and tables that several test files use."""
 
+import math
 import random
 from pathlib import Path
 
+import numpy as np
 from hypothesis import strategies as st
 
 from reversal_invariance.analysis.claims.register import claim_table
 from reversal_invariance.analysis.register import TABLES
+from reversal_invariance.analysis.replicates import with_blocks
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.analysis.verdicts import verdicts as judged
+from reversal_invariance.analysis.verdicts import weigh
+from reversal_invariance.pooling import BLOCKS
 from reversal_invariance.synthetic.kinds import build_process
 from reversal_invariance.synthetic.settings import complete
 
@@ -44,15 +50,42 @@ def verdicts(rules=1, **rows):
     return dict(table.select("claim", "verdict").rows())
 
 
+def scored_runs(rows):
+    """Runs whose loss is the same on every block of test text, unless they have `sums`."""
+
+    def sums(loss):
+        return {"nats": [[loss * math.log(2)]] * BLOCKS, "bytes": [[1]] * BLOCKS}
+
+    losses = ((row, row.get("bits_per_byte")) for row in rows)
+    return with_blocks("runs", ({"sums": loss and sums(loss)} | row for row, loss in losses))
+
+
+def seed_runs(labels, seed, gap):
+    """The two runs of a seed with that gap, or the four of a crossed cell. None loses a run."""
+    tokenizers = ["forward", "reversed"] if labels.get("pairing") == "crossed" else ["forward"]
+    losses = {"forward": 2, "reversed": None if gap is None else 2 * math.exp(gap / 100)}
+    return [
+        labels | {"seed": seed, "tokenizer": tokenizer, "direction": name, "bits_per_byte": loss}
+        for tokenizer in tokenizers
+        for name, loss in losses.items()
+    ]
+
+
 def runs_of(cells, gaps):
     """`gaps` has a row for each cell, with a value for each seed."""
-    rows = [
-        labels | {"seed": seed, "direction": direction, "bits_per_byte": loss}
+    return scored_runs(
+        run
         for labels, row in zip(cells, gaps, strict=True)
         for seed, gap in enumerate(row)
-        for direction, loss in [("forward", 2), ("reversed", gap and 2 + gap / 50)]
-    ]
-    return table_of("runs", rows)
+        for run in seed_runs(labels, seed, gap)
+    )
+
+
+def judge(cells, statistics, effect="direction"):
+    """The verdicts on cells with these gaps by seed, and no spread over the test text."""
+    blocks = ([None if gap is None else np.full(BLOCKS, gap) for gap in gaps] for gaps in cells)
+    weighed = [weigh({"effect": effect}, seeds, statistics) for seeds in blocks]
+    return judged(weighed, statistics.alpha)
 
 
 def corpora_of(study):

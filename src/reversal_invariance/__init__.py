@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 __all__ = ["SNAKEFILE", "Network", "Objective", "Results", "__version__", "estimate_divergence"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # A wheel puts a copy of the checkout's workflow beside the package.
 _PARENT = Path(__file__).parent.parent

@@ -24,13 +24,21 @@ class Estimate(NamedTuple):
         return cls(float(values.mean()), se, len(values) - 1)
 
     @classmethod
-    def of_crossed(cls, table: ArrayLike) -> "Estimate":
+    def of_seeds_and_blocks(cls, table: ArrayLike) -> "Estimate":
         """For a table of seeds by blocks of test text, where both are a sample.
 
         The noise of single entries counts in both terms, which errs on the wide side.
         """
         seeds, blocks = (cls.of_mean(np.mean(np.asarray(table), axis=axis)) for axis in (1, 0))
-        return seeds.minus(blocks)._replace(value=seeds.value)
+        return seeds.with_error_of(blocks)
+
+    def with_error_of(self, other: "Estimate") -> "Estimate":
+        """With a further, independent source of error.
+
+        The smaller degrees of freedom keep the error rate whatever the two variances are.
+        Satterthwaite's would let a 5% test on three seeds err up to 7% of the time.
+        """
+        return Estimate(self.value, math.hypot(self.se, other.se), min(self.df, other.df))
 
     def minus(self, other: "Estimate") -> "Estimate":
         """The difference of independent estimates, with Satterthwaite's degrees of freedom."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
@@ -16,10 +16,13 @@ def band_starts(context: int) -> list[int]:
     return [0, *(2**power for power in range((context - 1).bit_length()))]
 
 
-def by_block_and_band(values: NDArray[Any]) -> NDArray[np.float64]:
-    """Sum a value of each token over consecutive blocks of windows, and over bands of positions."""
-    blocks = np.array_split(values.astype(np.float64), min(BLOCKS, len(values)))
-    sums = np.array([block.sum(axis=0) for block in blocks])
+def by_block_and_band(values: NDArray[Any], block_starts: Sequence[int] = ()) -> Floats:
+    """Sum a value of each token over consecutive blocks of windows, and over bands of positions.
+
+    Unless their starts are given, the blocks have equally many windows.
+    """
+    cuts = block_starts[1:] if block_starts else min(BLOCKS, len(values))
+    sums = np.array([block.sum(axis=0) for block in np.array_split(values.astype(float), cuts)])
     return np.add.reduceat(sums, band_starts(values.shape[1]), axis=1)
 
 
@@ -33,7 +36,14 @@ def ratio_by_block(numerator: Floats, denominator: Floats) -> tuple[Floats, Floa
     return ratio, ratio + (top - ratio * bottom) / bottom.mean(axis=1, keepdims=True)
 
 
-def gap_by_block(forward: Sequence[Floats], backward: Sequence[Floats]) -> Floats:
-    """The same for the gap in percent, from each direction's sums of nats and of bytes."""
-    (f, f_blocks), (r, r_blocks) = ratio_by_block(*forward), ratio_by_block(*backward)
-    return 100 * (r / f * (1 + r_blocks / r - f_blocks / f) - 1)
+def log_loss_by_block(nats: ArrayLike, sizes: ArrayLike) -> Floats:
+    """100 × the log of the loss per byte that each block would give, to first order.
+
+    Both arguments are sums, shaped … × block × band. The mean over blocks is exactly 100 × the log
+    of the loss on them all, and the spread gives its standard error.
+    """
+    top, bottom = np.sum(nats, axis=-1), np.sum(sizes, axis=-1)
+    loss = top.sum(axis=-1, keepdims=True) / bottom.sum(axis=-1, keepdims=True)
+    return np.asarray(
+        100 * (np.log(loss) + (top - loss * bottom) / top.mean(axis=-1, keepdims=True))
+    )

@@ -4,6 +4,8 @@ from pathlib import Path
 from reversal_invariance.command import run
 from reversal_invariance.corpus.cautions import grown_vocabulary
 from reversal_invariance.corpus.documents import sample_documents
+from reversal_invariance.corpus.passages import resample
+from reversal_invariance.corpus.reversal import in_direction
 from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.hub import TOKENIZER
@@ -29,6 +31,16 @@ def _foreign_pair(download: Download, documents: Path) -> TokenizerPair:
     return pair
 
 
+def _training_text(store: Store, request: TokenizerRequest, megabytes: float) -> list[str]:
+    documents = store.file(request.corpus, DOCUMENTS)
+    if request.sample:
+        splits = read_record(store.file(request.corpus, MANIFEST))["splits"]
+        texts = resample(documents, splits["train"]["bytes"], megabytes, request.sample)
+    else:
+        texts = sample_documents(documents, ["train"], megabytes)
+    return in_direction(texts, request.direction)
+
+
 def main(study: str, request: TokenizerRequest) -> None:
     """Train a pair of tokenizers on the training split, or take a foreign one, and find π there."""
     store, settings = Store(study), request.settings
@@ -43,7 +55,7 @@ def main(study: str, request: TokenizerRequest) -> None:
     elif request.foreign:
         pair = _foreign_pair(Download(store, request.foreign), documents)
     else:
-        texts = sample_documents(documents, ["train"], settings.training_mb)
+        texts = _training_text(store, request, settings.training_mb)
         shape = (settings.vocab_size, request.reversal, settings.segmentation)
         pair = train_tokenizers(request.pairing, texts, alphabet, *shape)
         if settings.uses("vocab_size") and pair.vocab_size > settings.vocab_size:
@@ -53,7 +65,7 @@ def main(study: str, request: TokenizerRequest) -> None:
     save_tokenizer(pair.forward, forward)
     save_tokenizer(pair.reversed, backward)
     saved = TokenizerPair.load([forward, backward], request.reversal)
-    found = align(saved, sample_documents(documents, ["train"], ALIGNMENT_MB))
+    found = align(saved, _training_text(store, request, ALIGNMENT_MB))
     write_record(
         alignment, {"permutation": found.permutation.tolist(), "matched_by": found.matched_by}
     )

@@ -2,6 +2,7 @@ import os
 
 from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import read_texts
+from reversal_invariance.corpus.reversal import in_direction
 from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.store.data import origin_of
 from reversal_invariance.store.paths import Store
@@ -20,10 +21,13 @@ def main(study: str, request: WindowsRequest, threads: int = 1) -> None:
     pair, found = load_aligned(store.files(tokenizers), tokenizers.reversal)
     documents = store.file(tokenizers.corpus, DOCUMENTS)
     apart = bool(tokenizers.corpus.source.synthetic)
-    splits = {
-        split: pack_blocks(pair, read_texts(documents, [split]), context, apart, threads)
+    blocks = {
+        split: (
+            in_direction(texts, tokenizers.direction) for texts in read_texts(documents, [split])
+        )
         for split in SPLITS
     }
+    splits = {name: pack_blocks(pair, blocks[name], context, apart, threads) for name in SPLITS}
     edges = find_edges(pair.spellings[0], tokenizers.settings.segmentation)
     origin = origin_of(store, tokenizers)
     manifest = store.file(request, MANIFEST)

@@ -1,34 +1,34 @@
 """The difference between the gaps of two cells that differ in one setting, paired by seed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
-from statistics import fmean
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import keys_of, value_text
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, judge, paired_gaps
+from reversal_invariance.analysis.cells import identity_of, keys_of, value_text
+from reversal_invariance.analysis.replicates import difference, mean_over, replicates_of
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.analysis.verdicts import verdicts, weigh
 from reversal_invariance.columns import is_axis
+from reversal_invariance.measurements.effects import DIRECTION, effect_of
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
 
 # Past this, a value is set against the next one only, or the table would grow with the square.
 _MOST_VALUES_CROSSED = 12
-_VERDICTS = dict(zip(DIRECTION_VERDICTS, ("higher", "lower"), strict=True))
 _OF_LEARNING = ("vocab_size", "tokenizer.training_mb")
 _FOLLOWERS = {
     "corpus": ("corpora.",),
     "reversal": ("pairing",),
-    "segmentation": _OF_LEARNING,
+    "segmentation": (*_OF_LEARNING, "pairing"),
     "tokenizer.pretrained": (*_OF_LEARNING, "segmentation"),
     "tokenizer.path": (*_OF_LEARNING, "segmentation"),
     "training.batch_tokens": ("training.batch_size",),
 }
 
-# A cell's settings, with `gaps` by seed.
+# A cell's settings, with its `seeds`.
 _Cell = Record
 
 
@@ -47,6 +47,8 @@ def _follows(key: str, setting: str) -> bool:
 
 
 def _agree(one: _Cell, other: _Cell, key: str) -> bool:
+    if key == "pairing" and effect_of(one) == effect_of(other) == DIRECTION:
+        return True  # Single characters need no crossing.
     if key == "pairing" and one["reversal"] != other["reversal"]:
         # Each unit of reversal has a pairing of its own to train with.
         defaults = (PAIRINGS_OF_REVERSAL[c["reversal"]][-1] == c[key] for c in (one, other))
@@ -67,51 +69,55 @@ def _pairs(cells: list[_Cell], keys: list[str], setting: str) -> Iterator[tuple[
 
 
 def _corpus_pairs(
-    cells: list[_Cell], keys: list[str], corpora: pl.DataFrame
+    cells: list[_Cell], keys: list[str], corpora: pl.DataFrame, asked: Sequence[Sequence[str]]
 ) -> Iterator[tuple[str, _Cell, _Cell]]:
-    """A surrogate is set against its original alone, and a text against the other texts."""
-    originals = dict(corpora.drop_nulls("surrogate_of")["corpus", "surrogate_of"].rows())
-    texts = set(corpora.filter(pl.col("synthetic").is_null())["corpus"]) - set(originals)
-    for surrogate, original in originals.items():
-        both = [cell for name in (original, surrogate) for cell in cells if cell["corpus"] == name]
-        yield from (("surrogate", *pair) for pair in _pairs(both, keys, "corpus"))
-    of_texts = [cell for cell in cells if cell["corpus"] in texts]
-    yield from (("corpus", *pair) for pair in _pairs(of_texts, keys, "corpus"))
+    """A surrogate is set against its original, and two other corpora only if that is `asked`."""
+    surrogates = corpora.drop_nulls("surrogate_of")["surrogate_of", "corpus"].rows()
+    wanted: dict[frozenset[str], tuple[str, Sequence[str]]] = {}
+    for setting, pairs in {"surrogate": surrogates, "corpus": asked}.items():
+        for names in pairs:
+            wanted.setdefault(frozenset(names), (setting, names))
+    for setting, names in wanted.values():
+        both = [cell for name in names for cell in cells if cell["corpus"] == name]
+        yield from ((setting, *pair) for pair in _pairs(both, keys, "corpus"))
 
 
-def compared(runs: pl.DataFrame, corpora: pl.DataFrame) -> Iterator[tuple[str, str, _Cell, _Cell]]:
+def compared(
+    runs: pl.DataFrame, corpora: pl.DataFrame, asked: Sequence[Sequence[str]]
+) -> Iterator[tuple[str, str, _Cell, _Cell]]:
     """For each row of the table: the name of what differs, its column, and the two cells."""
-    gaps = paired_gaps(runs)
-    cells = gaps.group_by(keys_of(gaps), maintain_order=True).agg("seed", "gap_pct").to_dicts()
-    for cell in cells:
-        cell["gaps"] = dict(zip(cell.pop("seed"), cell.pop("gap_pct"), strict=True))
+    cells = runs.group_by(keys_of(runs), maintain_order=True).agg(seeds="seed").to_dicts()
     # A corpus's own unit of reversal is in the column `reversal` too.
-    keys = [key for key in keys_of(gaps) if not (is_axis(key) and key.endswith(".reversal"))]
+    keys = [key for key in keys_of(runs) if not (is_axis(key) and key.endswith(".reversal"))]
     for key in keys:
         if key == "corpus":
-            found = _corpus_pairs(cells, keys, corpora)
+            found = _corpus_pairs(cells, keys, corpora, asked)
         else:
             found = ((key, *pair) for pair in _pairs(cells, keys, key))
         for setting, one, other in found:
-            if not one["gaps"].keys().isdisjoint(other["gaps"]):
+            if not set(one["seeds"]).isdisjoint(other["seeds"]):
                 yield setting, key, one, other
 
 
 def contrast_table(
-    runs: pl.DataFrame, corpora: pl.DataFrame, statistics: Statistics
+    runs: pl.DataFrame,
+    corpora: pl.DataFrame,
+    statistics: Statistics,
+    asked: Sequence[Sequence[str]] = (),
 ) -> pl.DataFrame:
     """Judged as gaps are, with Holm's correction over all the contrasts of the study."""
-    rows, differences = [], []
-    for setting, key, one, other in compared(runs, corpora):
-        both = [(one["gaps"][s], other["gaps"][s]) for s in one["gaps"] if s in other["gaps"]]
-        row = {name: other[name] if one[name] is None else one[name] for name in one}
+    keys = keys_of(runs)
+    gaps = {identity_of(each.cell, keys): each.gaps() for each in replicates_of(runs)}
+    weighed = []
+    for setting, key, one, other in compared(runs, corpora, asked):
+        before, after = (gaps[identity_of(cell, keys)] for cell in (one, other))
+        changes = difference(after, before)
+        seeds = [seed for seed, values in changes.items() if values is not None]
+        row = {name: other[name] if one[name] is None else one[name] for name in keys}
         row |= {key: one[key], "setting": setting}
         row |= {"from": value_text(one[key]), "to": value_text(other[key])}
-        if finished := [pair for pair in both if None not in pair]:
-            row["from_gap_pct"], row["to_gap_pct"] = map(fmean, zip(*finished, strict=True))
-        rows.append(row)
-        differences.append([None if None in pair else pair[1] - pair[0] for pair in both])
-    for row, judged in zip(rows, judge(differences, statistics) if rows else [], strict=True):
-        verdict = _VERDICTS.get(judged["verdict"], judged["verdict"])
-        row |= judged | {"difference_pct": judged["gap_pct"], "verdict": verdict}
-    return table_of("contrasts", rows)
+        row |= {"from_gap_pct": mean_over(before, seeds), "to_gap_pct": mean_over(after, seeds)}
+        row |= {"from_effect": effect_of(one), "to_effect": effect_of(other)}
+        weighed.append(weigh(row, changes.values(), statistics))
+    rows = verdicts(weighed, statistics.alpha)
+    return table_of("contrasts", (row | {"difference_pct": row["gap_pct"]} for row in rows))

@@ -24,7 +24,9 @@ def over_seeds(rows: pl.DataFrame) -> Estimate:
         return Estimate(math.nan, math.nan, 0)
     table = np.array([seed["value"].to_numpy() for seed in seeds])
     # Text has blocks, which all seeds share. A generated task has new questions for each seed.
-    mean = Estimate.of_crossed(table) if table.shape[1] > 1 else Estimate.of_mean(table[:, 0])
+    mean = (
+        Estimate.of_seeds_and_blocks(table) if table.shape[1] > 1 else Estimate.of_mean(table[:, 0])
+    )
     if len(seeds) < 2 or rows["measure"][0] != "accuracy":
         return mean
     least = 1 / min(sum(seed["questions"]) for seed in seeds) / math.sqrt(len(seeds))

@@ -49,7 +49,7 @@ def _objectives(table: pl.DataFrame) -> pl.DataFrame:
 VIEWS: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
     "claims": lambda table: table.select("claim", "statement", "verdict"),
     "gaps": lambda table: table.select(
-        *(*CELL, *swept(table), "seeds"),
+        *(*CELL, *swept(table), "effect", "seeds"),
         _estimate("gap_pct", "ci_low", "ci_high", form="+.2f").alias("gap, %"),
         "verdict",
     ),

@@ -1,31 +1,42 @@
-"""How much of a gap comes from the tokenizers."""
+"""How much of a gap comes from learning a tokenizer for each direction."""
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import join_cells, keys_of
-from reversal_invariance.analysis.gaps import paired_gaps
+from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of
+from reversal_invariance.analysis.replicates import Replicates, difference, mean_over, replicates_of
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.intervals import Estimate
+from reversal_invariance.analysis.verdicts import weigh
+from reversal_invariance.measurements.effects import TOKEN_REVERSAL
+from reversal_invariance.tokenization.settings import CROSSED
+
+
+def _parameters(runs: pl.DataFrame, cell: Replicates) -> set[int]:
+    own = pl.DataFrame([cell.cell]).select(keys_of(runs))
+    return set(join_cells(runs, own, how="semi")["parameters"].drop_nulls())
 
 
 def pairing_table(runs: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    """Each cell's gap minus that of the same cell under the exact pair, seed by seed."""
-    gaps = paired_gaps(runs, "parameters").drop_nulls("gap_pct")
-    exact = gaps.filter(pairing="exact").rename({"gap_pct": "exact"}).drop("pairing")
-    matched = join_cells(gaps.filter(pl.col("pairing") != "exact"), exact, ["seed"])
+    """Each cell's gap minus that of the same cell under the exact pair, seed by seed.
+
+    Where there is no exact cell, the first pair of a crossed one serves.
+    """
+    cells, keys = replicates_of(runs), keys_of(runs, without=["pairing"])
+    exact = {
+        identity_of(each.cell, keys): each
+        for pairing in (CROSSED, "exact")
+        for each in cells
+        if each.cell["pairing"] == pairing
+    }
     rows = []
-    for cell in matched.partition_by(keys_of(matched)):
-        added = (cell["gap_pct"] - cell["exact"]).to_numpy()
-        rows.append(
-            cell.row(0, named=True)
-            | {
-                "seeds": len(cell),
-                "gap_pct": cell["gap_pct"].mean(),
-                "exact_gap_pct": cell["exact"].mean(),
-                "added_pct": added.mean(),
-                "same_size": (cell["parameters"] == cell["parameters_right"]).all(),
-            }
-            | Estimate.of_mean(added).interval(statistics.alpha)
-        )
+    for each in (each for each in cells if each.cell["pairing"] not in (CROSSED, "exact")):
+        if not (base := exact.get(identity_of(each.cell, keys))):
+            continue
+        own, other = each.gaps(), base.effect(TOKEN_REVERSAL)
+        added = difference(own, other)
+        if seeds := [seed for seed, values in added.items() if values is not None]:
+            row = weigh(each.cell, added.values(), statistics).columns
+            row |= {"added_pct": row["gap_pct"], "gap_pct": mean_over(own, seeds)}
+            row["exact_gap_pct"] = mean_over(other, seeds)
+            rows.append(row | {"same_size": _parameters(runs, each) == _parameters(runs, base)})
     return table_of("pairings", rows)

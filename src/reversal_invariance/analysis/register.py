@@ -37,7 +37,17 @@ GAPS = Table(
     | {"detectable_pct": float, "seeds_needed": int, "recipe": str, "reversal": str}
     | OBJECTIVE
     | BUDGET
-    | IMPLIED,
+    | IMPLIED
+    | {"effect": str, "text_se_pct": float},
+)
+EFFECTS = Table(
+    "effects",
+    CELL
+    | {"effect": str, "learner": str, "gap_pct": float}
+    | INTERVAL
+    | {"verdict": str, "seeds": int, "seeds_lost": int, "sd_pct": float, "text_se_pct": float}
+    | {"p_difference": float, "p_equivalence": float, "forward_bits_per_byte": float}
+    | BUDGET,
 )
 CONTRASTS = Table(
     "contrasts",
@@ -47,7 +57,8 @@ CONTRASTS = Table(
     | INTERVAL
     | {"verdict": str, "seeds_lost": int, "sd_pct": float, "margin_pct": float}
     | {"p_difference": float, "p_equivalence": float}
-    | BUDGET,
+    | BUDGET
+    | {"from_effect": str, "to_effect": str},
 )
 _DERIVED = [
     Table("null", _JUDGED | BUDGET),
@@ -64,8 +75,8 @@ _DERIVED = [
 ]
 DERIVED = [table.name for table in _DERIVED]
 
-_ALWAYS = [*(table for tables in _GATHERED.values() for table in tables), GAPS, CONTRASTS]
-_ALWAYS += _DERIVED
+_ALWAYS = [*(table for tables in _GATHERED.values() for table in tables), GAPS, EFFECTS]
+_ALWAYS += [CONTRASTS, *_DERIVED]
 _ON_REQUEST = [LEARNING_RATES, *(table for pair in EXPERIMENT_TABLES.values() for table in pair)]
 _ON_REQUEST += PRETRAINED_TABLES
 PRETRAINED_NAMES = [table.name for table in PRETRAINED_TABLES]

@@ -3,24 +3,30 @@
 import polars as pl
 
 from reversal_invariance.analysis.cells import keys_of
-from reversal_invariance.analysis.gaps import MIN_SEEDS, Evidence, verdicts
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
+from reversal_invariance.analysis.verdicts import MIN_SEEDS, Evidence, verdicts
 from reversal_invariance.intervals import Estimate
+from reversal_invariance.measurements.effects import effect_of
 from reversal_invariance.storage import Record
 
 # The share of the whole window's gap that a shorter span must have, to count as showing it.
 _MOST_OF_IT = 0.5
 
 
-def _weigh(row: Record, margin: float) -> Evidence:
-    if row["se"] is None or row["seeds"] < MIN_SEEDS or row["seeds_lost"]:
+def _weigh(row: Record, statistics: Statistics) -> Evidence:
+    row = row | {"effect": effect_of(row)}
+    if row["se"] is None:
         return Evidence(row)
-    return Evidence.of(row, Estimate(row["gap_pct"], row["se"], row["df"]), margin)
+    gap = Estimate(row["gap_pct"], row["se"], row["df"])
+    row |= gap.interval(statistics.alpha)
+    if row["seeds"] < MIN_SEEDS or row["seeds_lost"]:
+        return Evidence(row)
+    return Evidence.of(row, gap, statistics.margin_pct)
 
 
 def _judged(cell: pl.DataFrame, statistics: Statistics) -> list[Record]:
-    weighed = [_weigh(row, statistics.margin_pct) for row in cell.sort("length").to_dicts()]
+    weighed = [_weigh(row, statistics) for row in cell.sort("length").to_dicts()]
     rows = verdicts(weighed, statistics.alpha)
     if len(rows) == 1 or not (whole := rows[-1]["gap_pct"]):
         return rows

@@ -7,6 +7,7 @@ import polars as pl
 
 from reversal_invariance.analysis.register import TABLES
 from reversal_invariance.columns import is_axis
+from reversal_invariance.corpus.settings import COIN_FLIP
 from reversal_invariance.errors import DamagedError
 from reversal_invariance.objectives.register import NLL
 from reversal_invariance.storage import Record, atomic
@@ -72,9 +73,21 @@ def read_tables(paths: Iterable[Path]) -> Tables:
 
 
 def on_text(tables: Tables, name: str, text: bool = True) -> pl.DataFrame:
-    """A table's rows for real text, or else for synthetic sources."""
-    synthetic = tables["corpora"].drop_nulls("synthetic")["corpus"].to_list()
-    return tables[name].filter(pl.col("corpus").is_in(synthetic).fill_null(False) != text)
+    """A table's rows for the text under study, or else for synthetic sources and other controls."""
+    corpora = tables["corpora"].to_dicts()
+    known = [row["corpus"] for row in corpora if row["synthetic"] or row.get("control")]
+    return tables[name].filter(pl.col("corpus").is_in(known).fill_null(False) != text)
+
+
+def on_language(tables: Tables, name: str) -> pl.DataFrame:
+    """Those for text from which no coin has taken the arrow away."""
+    corpora = tables["corpora"].to_dicts()
+    flipped = [row["corpus"] for row in corpora if row.get("surrogate") == COIN_FLIP]
+    kept = {row["corpus"] for row in corpora if row.get("surrogate") != COIN_FLIP}
+    rows = on_text(tables, name).filter(~pl.col("corpus").is_in(list(set(flipped) - kept)))
+    # Where the surrogate is an axis, the cells of one corpus differ in it.
+    axes = [key for key in rows.columns if is_axis(key) and key.endswith(".surrogate")]
+    return rows.filter(True, *(pl.col(key).cast(str).ne_missing(COIN_FLIP) for key in axes))
 
 
 def main_rows(tables: Tables, name: str) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from reversal_invariance.analysis.cells import keys_of
 from reversal_invariance.analysis.register import TABLES
 from reversal_invariance.analysis.tables import read_table
+from reversal_invariance.corpus.settings import opposite
 from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.layout import Layout
 from reversal_invariance.storage import Record, read_record
@@ -18,6 +19,8 @@ from reversal_invariance.store.requests import MANIFEST, TokenizerRequest
 from reversal_invariance.store.runs import StoredRun
 from reversal_invariance.study.outline import outlines_in
 from reversal_invariance.tokenization.alignment import load_aligned
+from reversal_invariance.tokenization.pair import TokenizerPair
+from reversal_invariance.tokenization.settings import CROSSED
 
 if TYPE_CHECKING:
     from reversal_invariance.api.model import Model
@@ -37,6 +40,27 @@ def _existing(path: Path) -> Path:
             f"{path} is missing. Published results hold only tables, and parts no weights."
         )
     return path
+
+
+def _with_exact_pairs(runs: pl.DataFrame) -> pl.DataFrame:
+    """After the exact cells, the first pairs of the crossed ones, under that name."""
+    if "tokenizer" not in runs.columns:
+        return runs
+    firsts = runs.filter(pairing=CROSSED, tokenizer="forward")
+    return pl.concat([runs, firsts.with_columns(pairing=pl.lit("exact"))])
+
+
+def _is_on_reversed_corpus(row: Record) -> bool:
+    """Then its pair is stored as that corpus's own, with the two directions changing names."""
+    return row["pairing"] == CROSSED and row["tokenizer"] == "reversed"
+
+
+def _aligned(files: list[Path], row: Record) -> tuple[TokenizerPair, list[int]]:
+    """The tokenizers of the corpus as it is written and of its reversal, and π between them."""
+    pair, found = load_aligned(list(map(_existing, files)), row["reversal"])
+    if _is_on_reversed_corpus(row):
+        return TokenizerPair(pair.reversed, pair.forward), found.permutation.argsort().tolist()
+    return pair, found.permutation.tolist()
 
 
 class Results:
@@ -64,22 +88,25 @@ class Results:
     def _row(self, run: Record) -> Record:
         if "runs" not in self.tables or self.tables["runs"].is_empty():
             raise LookupError(f"{self._paths.root} has no paired runs.")
-        runs = self.tables["runs"]
-        keys = [*keys_of(runs), "seed", "direction", *({"family"} & set(runs.columns))]
+        runs = self.tables["runs"].with_row_index()
+        keys = [*keys_of(runs), "seed", "direction", *({"family", "tokenizer"} & set(runs.columns))]
+        if run.get("pairing") == "exact":
+            runs = _with_exact_pairs(runs)
         for key, value in run.items():
             if key not in keys:
                 raise TypeError(f"A run has no key {key}. Use: {', '.join(keys)}.")
             if value not in (found := runs[key].unique(maintain_order=True).to_list()):
                 raise LookupError(f"No such run has {key}={value!r}. There are: {found}.")
             runs = runs.filter(pl.col(key).eq_missing(value))
-        return runs.row(0, named=True)
+        return self.tables["runs"].row(runs["index"][0], named=True)
 
     def _shown_tokenizers(self, corpus: str, pairing: str) -> list[Path]:
         return [self._paths.tokenizers(corpus, pairing) / name for name in TokenizerRequest.FILES]
 
     def _files(self, row: Record) -> list[Path]:
         """A run's weights, and then the tokenizers that they were trained with."""
-        weights = f"{row['direction']}.safetensors"
+        direction = opposite(row["direction"]) if _is_on_reversed_corpus(row) else row["direction"]
+        weights = f"{direction}.safetensors"
         if "run" in row:
             stored = StoredRun(_existing(self._store.runs / row["run"]))
             return [stored.file(name) for name in (weights, *TokenizerRequest.FILES)]
@@ -98,10 +125,12 @@ class Results:
     def tokenizers(self, corpus: str, pairing: str = "exact", **run: Any) -> Tokenizers:
         """Under the study's first settings, or else those of the first run with these values."""
         files = self._shown_tokenizers(corpus, pairing)
+        row = {"pairing": pairing, "reversal": "codepoint", "tokenizer": "forward"}
         if run or (not files[0].exists() and self._store.marker.exists()):
-            files = self._files(self._row({"corpus": corpus, "pairing": pairing} | run))[1:]
-        pair, found = load_aligned(list(map(_existing, files)), "codepoint")
-        return Tokenizers(pair.forward, pair.reversed, found.permutation.tolist())
+            row = self._row({"corpus": corpus, "pairing": pairing} | run)
+            files = self._files(row)[1:]
+        pair, permutation = _aligned(files, row)
+        return Tokenizers(pair.forward, pair.reversed, permutation)
 
     def model(self, **run: Any) -> "Model":
         """The first run of `runs.csv` that has these values."""
@@ -109,5 +138,4 @@ class Results:
 
         row = self._row(run)
         weights, *tokenizers = self._files(row)
-        pair, found = load_aligned(tokenizers, row["reversal"])
-        return Model._load(weights, pair, found.permutation.tolist(), row)
+        return Model._load(weights, *_aligned(tokenizers, row), row)

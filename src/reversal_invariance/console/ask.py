@@ -1,42 +1,41 @@
 """`ask`: a first answer for a corpus, with no config.
 
-The model and its budget are always the same, so time buys seeds and nothing else. Their number
-follows from the machine's speed, and is fixed before any pair is trained.
+Time buys seeds and training together, by the rule in question.py. How much of both follows from
+the machine's speed, and is fixed before any model is trained.
 """
 
 import argparse
 import bisect
-import itertools
 import re
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import yaml
 
-from reversal_invariance.analysis.gaps import MIN_SEEDS
+from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.cards import visible_cards
 from reversal_invariance.console.launching import become_snakemake, snakemake
 from reversal_invariance.console.options import corpus_entry
-from reversal_invariance.console.question import Question
-from reversal_invariance.corpus.documents import read_documents
-from reversal_invariance.corpus.surrogates import can_shuffle
+from reversal_invariance.console.question import Question, alpha_of, steps_for
 from reversal_invariance.errors import StudyError
-from reversal_invariance.report.wording import filled
+from reversal_invariance.report.wording import filled, level
 from reversal_invariance.storage import read_record, write_text
-from reversal_invariance.store.requests import DOCUMENTS, MANIFEST
+from reversal_invariance.store.requests import MANIFEST
 from reversal_invariance.study.as_written import typed
 from reversal_invariance.study.description import describe_corpora
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.forecast import Machine, duration, expected_interval
 from reversal_invariance.study.needs import text_bytes
 
-_MINUTES, _MOST_SEEDS = 4, 1000
+_MINUTES, _MOST_SEEDS = 4, 500
 # With less, the models would pass over English text more than four times.
 _LEAST_BYTES = 200_000
-# With fewer, hardly a token holds a space, and its side changes nothing.
-_LEAST_SPACES = 0.02
+# One small model leaves a GPU almost idle, and each job takes about half a gigabyte of it.
+_JOBS_PER_GPU = 4
 _NEEDED = (
     f"An answer needs at least {_LEAST_BYTES:,} bytes of text, or about 35,000 words of English, "
     "in a few dozen documents or more. A few megabytes are better."
@@ -66,49 +65,43 @@ def _read(question: Question, study: Study) -> None:
         sys.exit(f"{(cause[0] if cause else done.stderr).strip()}{advice}")
 
 
-def _with_checks(question: Question, study: Study) -> Question:
-    """The other segmentation and the surrogate, where the text has the spaces for them."""
-    corpus = study.base.corpus(question.corpus["name"])
-    if (size := read_record(study.store.file(corpus, MANIFEST))["bytes"]) < _LEAST_BYTES:
-        raise StudyError(f"There are only {size:,} bytes of text. {_NEEDED}")
-    documents, spaces, characters = study.store.file(corpus, DOCUMENTS), 0, 0
-    for document in read_documents(documents):
-        spaces += document.text.count(" ")
-        characters += len(document.text)
-    moves_spaces = spaces / characters >= _LEAST_SPACES
-    shuffles_words = can_shuffle(documents, "words")
-    if not moves_spaces:
-        _tell("This text has too few spaces for their side to matter, so that is not tried.")
-    if not shuffles_words:
-        _tell("Too little of this text lies in words between spaces, so they are not shuffled.")
-    return question._replace(moves_spaces=moves_spaces, shuffles_words=shuffles_words)
+def _training_bytes(study: Study) -> int:
+    corpus = study.base.corpus(study.config.corpora[0].name)
+    manifest = read_record(study.store.file(corpus, MANIFEST))
+    if manifest["bytes"] < _LEAST_BYTES:
+        raise StudyError(f"There are only {manifest['bytes']:,} bytes of text. {_NEEDED}")
+    return int(manifest["splits"]["train"]["bytes"])
 
 
-def _earlier_seeds(file: Path, question: Question) -> int:
-    """Those of a config that `ask` left for the same question. Any other is not overwritten."""
-    if not file.exists():
-        return 0
-    text = file.read_text(encoding="utf-8", errors="replace")
-    seeds = re.search(r"^  seeds: (.*)", text, re.M)
-    count = seeds[1].count(",") + 1 if seeds else 0
-    for checks in itertools.product((False, True), repeat=2):
-        if text == Question(question.corpus, count, *checks).text():
-            return count
-    raise StudyError(
-        f"{file} exists, and is for another text or other options, or was edited. Choose another "
-        f"--name. To run that file itself: reversal-invariance --cores all --configfile {file}"
+def _left_in(text: str, question: Question) -> Question | None:
+    """What a config asks, if `ask` wrote it for the same text and options."""
+    found = re.search(
+        r"^  steps: .* (\d+)]\n  seeds: (.*)(?s:.*)# ask number ([1-9]\d*)$", text, re.M
     )
+    if not found:
+        return None
+    left = Question(question.corpus, found[2].count(",") + 1, int(found[1]), int(found[3]))
+    return left if left.text() == text else None
 
 
-def _trained_seeds(study: Study) -> int:
-    """Their gaps may have been seen, even if the config is gone."""
-    receipts = (Path(study.store.receipt(study.cells[0].run, seed)) for seed in itertools.count())
-    return sum(1 for _ in itertools.takewhile(Path.exists, receipts))
+def _asked_before(file: Path, copy: Path, question: Question) -> Question | None:
+    """Its gaps may have been seen, even if its config is gone. No other is overwritten."""
+    texts = {f: f.read_text(encoding="utf-8", errors="replace") for f in (copy, file) if f.exists()}
+    left = {place: _left_in(text, question) for place, text in texts.items()}
+    if file in left and not left[file]:
+        raise StudyError(
+            f"{file} exists, and is for another text or other options, or was edited. Choose "
+            f"another --name. To run that file itself: reversal-invariance --cores all "
+            f"--configfile {file}"
+        )
+    return max(filter(None, left.values()), key=lambda each: each.number, default=None)
 
 
-def _seeds_within(seconds: float, question: Question, machine: Machine) -> int:
+def _most_within(seconds: float, sized: Callable[[int], Question], machine: Machine) -> int:
+    """Seeds, each with the training that goes with their number."""
+
     def takes(seeds: int) -> float:
-        return machine.seconds_for(_study(question._replace(seeds=seeds)))
+        return machine.seconds_for(_study(sized(seeds)))
 
     bound = 2 * MIN_SEEDS
     while bound < _MOST_SEEDS and takes(bound) <= seconds:
@@ -117,37 +110,50 @@ def _seeds_within(seconds: float, question: Question, machine: Machine) -> int:
     return MIN_SEEDS + bisect.bisect_right(more, seconds, key=takes)
 
 
+def _announce(question: Question, study: Study, machine: Machine, file: Path) -> None:
+    (shorter, longer), alpha = question.budgets, alpha_of(question.number)
+    _tell(
+        f"The study has {question.seeds} seeds of four models each, measured after {shorter:,} and "
+        f"{longer:,} steps. It will take about {duration(machine.seconds_for(study))} more on "
+        f"{machine.description}. {expected_interval(question.seeds, alpha)} Its config is {file}."
+    )
+    _tell(
+        f"This is ask number {question.number}, with {level(alpha)} intervals. Each ask for more "
+        "seeds keeps the runs and is stricter, so that all together err at most 5% of the time."
+    )
+    print()
+
+
 def ask(options: argparse.Namespace) -> None:
     started = time.monotonic()
     question = Question(typed({"corpora": [corpus_entry(options)]})["corpora"][0])
-    study = _study(question)
-    file = Path(f"{question.study}.yaml")
-    earlier = _earlier_seeds(file, question)
+    read = _study(question)
+    file, copy = Path(f"{question.study}.yaml"), Path(read.paths.root, "asked.yaml")
+    earlier = _asked_before(file, copy, question)
     _tell(f"Reading {(name := question.corpus['name'])}.")
-    _read(question, study)
-    print(*describe_corpora(study), "", sep="\n")
-    question = _with_checks(question, study)
-    earlier = earlier or _trained_seeds(study)
-    machine = Machine(_study(question), options.cores)
-    seeds = max(earlier, MIN_SEEDS)
+    _read(question, read)
+    print(*describe_corpora(read), "", sep="\n")
+    train_bytes = _training_bytes(read)
+
+    def sized(seeds: int) -> Question:
+        if earlier and seeds <= earlier.seeds:
+            return earlier
+        number = earlier.number + 1 if earlier else 1
+        return Question(question.corpus, seeds, steps_for(seeds, train_bytes), number)
+
+    machine = Machine(read, options.cores, _JOBS_PER_GPU * len(visible_cards()))
+    seeds = MIN_SEEDS
     if options.minutes or not earlier:
         left = 60 * (options.minutes or _MINUTES) - (time.monotonic() - started)
-        seeds = max(earlier, _seeds_within(left, question, machine))
-    question = question._replace(seeds=seeds)
-    write_text(file, question.text())
-    read, study = study, _study(question)
+        seeds = _most_within(left, sized, machine)
+    write_text(file, (chosen := sized(seeds)).text())
+    study = _study(chosen)
     if study.base.corpus(name).key != read.base.corpus(name).key:
         file.unlink()
         raise StudyError(f"{file} would be read as text. Run this from outside the text's folder.")
-    _tell(
-        f"The study has {seeds} pairs of models in each of {len(study.cells)} setting(s). It will "
-        f"take about {duration(machine.seconds_for(study))} more on {machine.cores} core(s). "
-        f"{expected_interval(seeds, study.config.statistics.alpha)} Its config is {file}."
-    )
-    if 0 < earlier < seeds:
-        _tell(
-            f"Its {earlier} earlier seeds are kept. Adding seeds until a verdict appears makes a "
-            "false one likelier, so settle on this number now."
-        )
-    print()
-    become_snakemake("--cores", str(options.cores), "--configfile", str(file))
+    write_text(copy, chosen.text())
+    if chosen is earlier and options.minutes:
+        _tell("Those minutes are too few for another seed, so the study stays as it is.")
+    _announce(chosen, study, machine, file)
+    shared = ["--resources", f"gpu={machine.gpu_jobs}"] if machine.gpu_jobs else []
+    become_snakemake(*shared, "--cores", str(options.cores), "--configfile", str(file))

@@ -19,7 +19,7 @@ _NO_OPTIONS = ("name", "path", "synthetic", "surrogate")
 _LISTS = {"columns": "NAME", "splits": "SPLIT=PLACE"}
 _KEYS = [field.name for field in fields(Source) if field.name not in _NO_OPTIONS]
 _MOST_MINUTES, _LONGEST_NAME = 1440, 50
-# The models read under 1 MB, so more would only take longer to prepare.
+# The models read a few megabytes, so more would only take longer to prepare.
 _MAX_MB = 20
 _ABOUT_KEYS = (
     f"Each is a key of a config, so where a message names `max_mb`, give --max-mb. It is {_MAX_MB} "
@@ -61,12 +61,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "reversal-invariance ask",
         usage="%(prog)s PATH [OPTION ...]",
-        description="Is this text harder to learn backwards? Trains a few small pairs of models.",
+        description="Is this text harder to learn backwards? Trains a few small models each way.",
         allow_abbrev=False,
     )
     parser.add_argument("path", nargs="?", metavar="PATH", help="a file, folder or glob")
     parser.add_argument(
-        "--minutes", type=_minutes, help="time to spend, 4 by default: more narrows the interval"
+        "--minutes", type=_minutes, help="time to spend, 4 by default: more buys seeds and training"
     )
     parser.add_argument("--cores", "-c", type=_cores, default="all", help="how many to use")
     parser.add_argument("--name", type=_name, help="of the corpus, its config and its results")

@@ -17,6 +17,11 @@ def reverse(text: str, reversal: str = "codepoint") -> str:
     return text[::-1] if reversal == "codepoint" else "".join(reversed(split_units(text, reversal)))
 
 
+def in_direction(texts: list[str], direction: str) -> list[str]:
+    """As they are written, or each reversed by code point."""
+    return texts if direction == "forward" else [reverse(text) for text in texts]
+
+
 def unit_edges(text: str, reversal: str) -> NDArray[np.bool_]:
     """For each byte offset, both ends included: may the text be cut there before reversing it?"""
     data = np.frombuffer(text.encode(), np.uint8)

@@ -19,6 +19,7 @@ from reversal_invariance.settings import (
     Text,
     whole,
 )
+from reversal_invariance.synthetic.register import KINDS
 from reversal_invariance.synthetic.settings import Synthetic
 
 # Raise these when a change gives other documents or splits, or another reversed or shuffled text.
@@ -30,6 +31,7 @@ SPLITS = ("train", "validation", "test")
 HELD_OUT = SPLITS[1:]
 DIRECTIONS = ("forward", "reversed")
 REVERSALS = ("codepoint", "grapheme", "word", "token")
+COIN_FLIP = "coin-flip"
 MEGABYTE = 1_000_000
 # A document is cut into windows as a whole, with up to 80 bytes of memory for each of its own.
 MAX_DOCUMENT_BYTES = 10 * MEGABYTE
@@ -38,6 +40,10 @@ MAX_RECORD_CHARACTERS = 6 * MAX_DOCUMENT_BYTES
 FASTA_CHARACTERS = 100_000
 
 Reversal = Annotated[str, OneOf(REVERSALS)]
+
+
+def opposite(direction: str) -> str:
+    return DIRECTIONS[1 - DIRECTIONS.index(direction)]
 
 
 def check_size(size: int, where: str) -> None:
@@ -144,10 +150,10 @@ class Source:
         ),
     ] = None
     surrogate: Annotated[
-        Annotated[str, OneOf(["words", "sentences"])] | None,
+        Annotated[str, OneOf(["words", "sentences", COIN_FLIP])] | None,
         Setting(
-            "Put these units [in random order](../docs/explaining.md#surrogates) within each "
-            "document. The splits and the tokenizer stay those of the original."
+            "[Take an order away](../docs/explaining.md#surrogates): shuffle these units within "
+            "each document, or reverse each stretch of text by the toss of a coin."
         ),
     ] = None
     format: Annotated[
@@ -211,6 +217,16 @@ class Source:
         return None if self.surrogate else self.synthetic
 
 
+def known_answer(source: Source) -> str | None:
+    """Which direction it was built to make easier: `forward`, `reversed` or `neither`."""
+    if source.surrogate:
+        return "neither" if source.surrogate == COIN_FLIP else None
+    if source.synthetic:
+        easier = KINDS[source.synthetic["kind"]].easier
+        return "reversed" if easier == "forward" and source.synthetic.get("mirrored") else easier
+    return PACKAGES[source.package].easier if source.package else None
+
+
 def credit_of(source: Source) -> str | None:
     return source.credit or (PACKAGES[source.package].credit if source.package else None)
 
@@ -220,7 +236,7 @@ class Split:
     validation: Annotated[Share, Setting("Share of the documents for learning curves.")] = 0.05
     test: Annotated[Share, Setting("Share of the documents for final losses and gaps.")] = 0.1
     seed: Annotated[
-        Seed, Setting("Chooses which documents are held out, and shuffles a surrogate.")
+        Seed, Setting("Chooses which documents are held out, and draws a surrogate.")
     ] = 0
     duplicates: Annotated[
         str,

@@ -1,4 +1,4 @@
-"""A corpus with its words or sentences in random order within each document."""
+"""A corpus with its words or sentences in random order, or its stretches in random directions."""
 
 import hashlib
 from collections import Counter
@@ -10,6 +10,8 @@ import numpy as np
 import regex
 
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
+from reversal_invariance.corpus.passages import equal_pieces
+from reversal_invariance.corpus.settings import COIN_FLIP
 from reversal_invariance.errors import StudyError
 from reversal_invariance.storage import Record
 
@@ -43,6 +45,7 @@ _UNITS = {
     ),
 }
 _LEAST_SHUFFLED = 0.5
+_FLIPPED_CHARACTERS = 2000
 
 
 def _cut(body: str, kind: _Unit) -> tuple[list[str], int]:
@@ -50,15 +53,6 @@ def _cut(body: str, kind: _Unit) -> tuple[list[str], int]:
     parts = kind.breaks.split(body)
     sizes = (len(part.encode()) for part in parts)
     return parts, sum(size for size in sizes if size <= kind.most_bytes) if len(parts) > 1 else 0
-
-
-def can_shuffle(original: Path, unit: str) -> bool:
-    """Whether `write_surrogate` would accept it."""
-    total: Counter[str] = Counter()
-    for document in read_documents(original):
-        moved = _cut(document.text.strip(), _UNITS[unit])[1]
-        total.update(bytes=len(document.text.encode()), moved=moved)
-    return total["moved"] / total["bytes"] >= _LEAST_SHUFFLED
 
 
 def shuffle(text: str, unit: str, generator: np.random.Generator) -> tuple[str, int]:
@@ -76,6 +70,16 @@ def shuffle(text: str, unit: str, generator: np.random.Generator) -> tuple[str, 
     return text[:first] + "".join(parts) + text[first + len(body) :], moved
 
 
+def flip_by_coin(text: str, generator: np.random.Generator) -> str:
+    """Each stretch reversed or not, so that the result is exactly as likely as its reversal.
+
+    That takes one more coin, for the whole: the order of the stretches is an arrow too.
+    """
+    stretches = equal_pieces(text, _FLIPPED_CHARACTERS)
+    whole, *each = generator.choice([1, -1], 1 + len(stretches)).tolist()
+    return "".join(part[::step] for part, step in zip(stretches, each, strict=True))[::whole]
+
+
 def write_surrogate(original: Path, unit: str, seed: int, name: str, path: Path) -> Record:
     """Each document keeps its id and split. Its order depends on the seed and itself alone."""
     content = hashlib.sha256()
@@ -86,7 +90,10 @@ def write_surrogate(original: Path, unit: str, seed: int, name: str, path: Path)
             data = document.text.encode()
             own = hashlib.sha256(data).digest()
             generator = np.random.default_rng([seed, int.from_bytes(own)])
-            text, moved = shuffle(document.text, unit, generator)
+            if unit == COIN_FLIP:
+                text, moved = flip_by_coin(document.text, generator), len(data)
+            else:
+                text, moved = shuffle(document.text, unit, generator)
             total.update(bytes=len(data), moved=moved)
             content.update(hashlib.sha256(text.encode()).digest())
             yield document._replace(text=text)

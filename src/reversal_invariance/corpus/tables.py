@@ -10,5 +10,5 @@ CORPORA = Table(
     | {"synthetic": str, "entropy_rate": float, "divergence": float, "simulation_error": float}
     | {"surrogate": str, "surrogate_of": str, "shuffled_share": float}
     | {"train_bytes": int, "validation_bytes": int, "test_bytes": int}
-    | {"test_overlap": float, "shared_documents": int, "files_left_out": int},
+    | {"test_overlap": float, "shared_documents": int, "files_left_out": int, "control": bool},
 )

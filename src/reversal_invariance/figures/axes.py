@@ -24,6 +24,7 @@ from reversal_invariance.figures.style import (
     OTHER_COLOURS,
     Plot,
     footnote,
+    note_on_effects,
     panels,
     points_with_intervals,
     wrapped,
@@ -85,5 +86,5 @@ def by_setting(tables: Tables) -> Plot:
     for (key, lines), left, right in zip(rows, axes[::2], axes[1::2], strict=False):
         zero_and_margin(left, tables["gaps"]["margin_pct"][0])
         _draw_row(left, right, key, lines)
-    footnote(figure, usual_note(usual))
+    footnote(figure, f"{usual_note(usual)} {note_on_effects(table)}".strip())
     return Plot(figure, table if rows else table.clear())

@@ -10,6 +10,7 @@ from reversal_invariance.figures.style import (
     MARKERS,
     OTHER_COLOURS,
     Plot,
+    note_on_effects,
     panels,
     points_with_intervals,
     shared_legend,
@@ -43,8 +44,8 @@ _NOTES = (
     "405 million parameters. Read off their figure of validation losses.\n"
     "[2] Zhang et al., arXiv 2502.18435: training losses of three pairs of 2 to 8 billion "
     "parameters.\n"
-    "Text, tokenizers and scale all differ, so losses per token are not on one scale. Compare "
-    "signs and trends."
+    "Both reverse one tokenizer's tokens, which adds the side effect to the direction effect.\n"
+    "Text, tokenizers and scale all differ, so losses per token are not on one scale."
 )
 
 
@@ -85,5 +86,6 @@ def by_budget(tables: Tables) -> Plot:
         ax.axhline(0, color="0.5", linewidth=0.6)
         ax.xaxis.set_inverted(ax is not by_tokens)  # Training goes to the right in every panel.
     shared_legend(figure, columns=3)
-    figure.supxlabel(_NOTES, x=0.01, ha="left", fontsize=7)
+    notes = f"{_NOTES}\n{note_on_effects(main_rows(tables, 'gaps'))}".strip()
+    figure.supxlabel(notes, x=0.01, ha="left", fontsize=7)
     return Plot(figure, pl.concat([ours, theirs], how="diagonal") if len(ours) else ours)

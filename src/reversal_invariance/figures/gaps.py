@@ -22,6 +22,7 @@ from reversal_invariance.figures.style import (
     cell_panels,
     footnote,
     log_ticks,
+    note_on_effects,
     panels,
     points_with_intervals,
     shared_legend,
@@ -61,7 +62,7 @@ def by_cell(tables: Tables) -> Plot:
     usual = usual_values(table)
     figure, ax = _forest(table, labels_of(table, usual=usual), table["margin_pct"][0])
     ax.set(xlabel="Extra loss on reversed text, %")
-    footnote(figure, usual_note(usual))
+    footnote(figure, f"{usual_note(usual)} {note_on_effects(main_rows(tables, 'gaps'))}".strip())
     return Plot(figure, table)
 
 

@@ -9,8 +9,9 @@ _DASHES = {"forward": "-", "reversed": "--"}
 def learning_curves(tables: Tables) -> Plot:
     curves = main_rows(tables, "curves")
     figure, cells = cell_panels(curves, "Step", "Bits per byte (validation)")
+    runs = [key for key in ("seed", "tokenizer", "direction") if key in curves.columns]
     for ax, cell in cells:
-        for run in cell.sort("step", maintain_order=True).partition_by("seed", "direction"):
+        for run in cell.sort("step", maintain_order=True).partition_by(runs):
             direction, losses = run["direction"][0], run["bits_per_byte"].to_numpy()
             look = {"color": DIRECTION_COLOURS[direction], "linestyle": _DASHES[direction]}
             ax.plot(run["step"], losses, linewidth=0.8, label=direction, **look)

@@ -16,6 +16,7 @@ from reversal_invariance.figures.style import (
     points_with_intervals,
     wrapped,
 )
+from reversal_invariance.measurements.effects import effect_of
 
 _OURS = "this study"
 _CONTEXTS = (16, 32, 64, 128, 256, 512)
@@ -38,6 +39,7 @@ _NOTES = (
     "of 50,257. Read off their figure.",
     "[2] Luo et al., arXiv 2505.08739: GPT-2, three seeds. Computed from their released losses.",
     "[3] Zhang et al., arXiv 2502.18435: training loss over 350 billion tokens.",
+    "All three reverse one tokenizer's tokens, which adds the side effect to the direction effect.",
 )
 
 
@@ -81,7 +83,8 @@ def beside_published(tables: Tables) -> Plot:
     for first in ours.head(1).to_dicts():
         kind = f"{first['positions']} positions" if first["positions"] else first["family"]
         notes.append(
-            f"This study: {first['corpus']}, reversed by {first['reversal']}, {kind}, "
+            f"This study: {effect_of(first)} on {first['corpus']}, reversed by "
+            f"{first['reversal']}, {kind}, "
             f"up to {max(ours['parameters']):,} parameters and "
             f"{max(ours['tokens_seen']):,} training tokens."
         )

@@ -15,8 +15,8 @@ from reversal_invariance.analysis.cells import (
     swept,
     with_first_values,
 )
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
 from reversal_invariance.analysis.tables import Tables, on_text
+from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
 from reversal_invariance.columns import CELL, is_axis
 from reversal_invariance.figures.style import (
     DIRECTION_COLOURS,
@@ -24,9 +24,11 @@ from reversal_invariance.figures.style import (
     OTHER_COLOURS,
     Plot,
     footnote,
+    note_on_effects,
     wrapped,
     zero_and_margin,
 )
+from reversal_invariance.measurements.effects import DIRECTION, effect_of
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.settings import SEGMENTATIONS
 
@@ -35,8 +37,9 @@ _LOOKS: dict[str, Record] = {
     for name, colour, marker in zip(SEGMENTATIONS, OTHER_COLOURS, MARKERS, strict=False)
 }
 _GAP = "Extra loss on reversed text, %"
-_KEY = "Intervals are over seeds, and in (b) over the test text too. The grey band is the margin."
+_KEY = "The grey band is the margin."
 _PLOTTED = ("gap_pct", "ci_low", "ci_high", "verdict")
+_SHOWN = (*DIRECTION_VERDICTS, *SIGN_VERDICTS)
 # In inches.
 _ROW, _SPANS, _FRAME = 0.26, 2.3, 1.3
 
@@ -86,12 +89,14 @@ def _draw_rows(ax: Axes, cells: pl.DataFrame, margin: float) -> None:
             look, height = _LOOKS[cell["segmentation"]], y + 0.2 * (index - (len(row) - 1) / 2)
             if cell["ci_low"] is not None:
                 ax.hlines(height, cell["ci_low"], cell["ci_high"], look["color"], linewidth=1.1)
-            face = look["color"] if cell["verdict"] in DIRECTION_VERDICTS else "white"
+            face = look["color"] if cell["verdict"] in _SHOWN else "white"
             ax.plot(cell["gap_pct"], height, markerfacecolor=face, **look)
     ax.set_yticks(range(len(rows)), [wrapped(row["row"][0], 36) for row in rows])
     ax.set(ylim=(len(rows) - 0.5, -1.3), xlabel=_GAP)
     ax.tick_params("y", length=0)
     ax.grid(axis="y", color="0.88", linewidth=0.5, linestyle=":")
+    if any(effect_of(cell) != DIRECTION for cell in cells.to_dicts()):
+        return
     for x, side, text in ((0.01, "left", "← reversed easier"), (0.99, "right", "forward easier →")):
         colour = DIRECTION_COLOURS["forward" if side == "right" else "reversed"]
         place: Record = {"ha": side, "va": "center", "transform": ax.get_yaxis_transform()}
@@ -155,10 +160,10 @@ def whole_study(tables: Tables) -> Plot:
         axes[name].set_title(f"({letter}) {title}", loc="left", fontweight="bold")
     used = [name for name in _LOOKS if name in cells["segmentation"]]
     keys = {name: Line2D([], [], **_LOOKS[name]) for name in used}
-    keys["no direction shown"] = Line2D([], [], color="0.3", marker="o", mfc="white", ls="", ms=4.5)
+    keys["no gap shown"] = Line2D([], [], color="0.3", marker="o", mfc="white", ls="", ms=4.5)
     figure.legend(keys.values(), keys, loc="outside upper center", ncols=5, frameon=False)
     usual = f"Unless a row says otherwise: {_usual(first, swept(gaps))}."
-    footnote(figure, f"{_KEY} {usual}")
+    footnote(figure, f"{_KEY} {usual} {note_on_effects(cells)}")
     numbers = [
         rows.select("panel", *keys_of(rows), *_PLOTTED, "seeds", *further)
         for rows, further in ((cells, ()), (spans, ("length", "bytes")))

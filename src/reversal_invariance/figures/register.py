@@ -17,6 +17,7 @@ FIGURES = {
     "map": Drawing("figures.map:whole_study", "segmentations"),
     "learning-curves": Drawing("figures.learning:learning_curves"),
     "gaps": Drawing("figures.gaps:by_cell"),
+    "effects": Drawing("figures.effects:by_learner", needs="effects"),
     "curve-gaps": Drawing("figures.gaps:by_step"),
     "gap-by-position": Drawing("figures.gaps:by_position", in_report=False),
     "gap-by-context": Drawing("figures.gaps:by_context"),

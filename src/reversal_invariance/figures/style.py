@@ -14,8 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image  # Matplotlib requires it.
 
-from reversal_invariance.analysis.cells import labels_of, usual_note, usual_values
+from reversal_invariance.analysis.cells import keys_of, labels_of, usual_note, usual_values
 from reversal_invariance.analysis.tables import write_table
+from reversal_invariance.measurements.effects import DIRECTION, effect_of
 from reversal_invariance.storage import atomic
 
 _COLOURS = sns.color_palette("colorblind")
@@ -33,7 +34,7 @@ _FEW_PANELS, _SMALL_PANEL, _SMALL_COLUMNS, _SMALL_TITLE = 12, (1.5, 1.3), 7, 24
 # A PNG is for the screen, and the PDF for print.
 _DPI, _MOST_PIXELS = 150, 30_000
 _UNCOMPRESSED = {"compress_level": 0}
-GAP_LABEL = "Gap, % (above 0: forward easier)"
+GAP_LABEL = "Gap, % (reversed minus forward)"
 
 
 class Plot(NamedTuple):
@@ -122,6 +123,14 @@ def footnote(figure: Figure, text: str) -> None:
     if text:
         width = round(17 * figure.get_figwidth())
         figure.supxlabel(wrapped(text, width), x=0.01, ha="left", fontsize=7)
+
+
+def note_on_effects(cells: pl.DataFrame) -> str:
+    """So that no other gap passes for the direction effect."""
+    rows = cells.select(keys_of(cells)).to_dicts()
+    mixed = {row["pairing"]: effect_of(row) for row in rows if effect_of(row) != DIRECTION}
+    named = ", ".join(f"{effect} under {pairing} tokenizers" for pairing, effect in mixed.items())
+    return f"These gaps mix direction with the tokenizer: {named}." if mixed else ""
 
 
 def by_label(table: pl.DataFrame) -> tuple[list[pl.DataFrame], str]:

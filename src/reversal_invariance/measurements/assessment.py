@@ -30,7 +30,7 @@ def assess(model: Network, windows: Windows, direction: str, limit: int) -> Reco
         flipped = Reverser(windows, "token")(torch.tensor(tokens)).numpy()
         terms["log_ratio"] = token_losses(model, flipped) - losses
         terms["transitions"] = (tokens != PADDING) & (np.arange(tokens.shape[1]) > 0)
-    sums = {name: by_block_and_band(values).tolist() for name, values in terms.items()}
+    sums = {name: by_block_and_band(v, windows.block_starts).tolist() for name, v in terms.items()}
     return {"bits_per_byte": loss, "sums": sums}
 
 

@@ -7,8 +7,14 @@ import numpy as np
 
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.intervals import Estimate
-from reversal_invariance.measurements.cell import TrainedCell
-from reversal_invariance.pooling import band_starts, by_block_and_band, gap_by_block, ratio_by_block
+from reversal_invariance.measurements.cell import TrainedCell, TrainedPair
+from reversal_invariance.measurements.effects import gap_of
+from reversal_invariance.pooling import (
+    band_starts,
+    by_block_and_band,
+    log_loss_by_block,
+    ratio_by_block,
+)
 from reversal_invariance.storage import Record
 from reversal_invariance.synthetic.kinds import build_process
 from reversal_invariance.synthetic.process import Floats, Process, Symbols
@@ -29,18 +35,20 @@ def finished_sums(pairs: Sequence[Sequence[Record]]) -> list[Sums]:
 
 
 def _estimate(numerator: Floats, denominator: Floats) -> Estimate:
-    return Estimate.of_crossed(ratio_by_block(numerator, denominator)[1])
+    return Estimate.of_seeds_and_blocks(ratio_by_block(numerator, denominator)[1])
 
 
-def window_gaps(forward: Sums, backward: Sums, context: int, alpha: float) -> Iterator[Record]:
-    """The gap in each band of positions, and last in the whole window."""
+def window_gaps(nats: Floats, sizes: Floats, context: int, alpha: float) -> Iterator[Record]:
+    """The gap in each band of positions, and last in the whole window.
+
+    Both sums are shaped seed × pair × direction × block × band.
+    """
     edges = [*band_starts(context), context]
     for first, last in [*itertools.pairwise(range(len(edges))), (0, len(edges) - 1)]:
-        parts = [[s[n][..., first:last] for n in ("nats", "bytes")] for s in (forward, backward)]
-        if all(widths.any() for _, widths in parts):
-            gaps = gap_by_block(*parts)
+        if sizes[..., first:last].any(axis=(-2, -1)).all():
+            gaps = gap_of(log_loss_by_block(nats[..., first:last], sizes[..., first:last]))
             span = {"first": edges[first] + 1, "last": edges[last]}
-            yield span | Estimate.of_crossed(gaps).columns("gap_pct", alpha)
+            yield span | Estimate.of_seeds_and_blocks(gaps).columns("gap_pct", alpha)
 
 
 def likelihood_ratio(forward: Sums, alpha: float) -> Record:
@@ -67,10 +75,16 @@ def floors(sums: Sequence[Sums], process: Process, test: Symbols, alpha: float) 
         yield {"direction": direction} | truth | row
 
 
+def _sums_of(seeds: list[list[TrainedPair]], name: str) -> Floats:
+    runs = [[pair.by_corpus(pair.scores) for pair in pairs] for pairs in seeds]
+    return np.array([[[run["sums"][name] for run in pair] for pair in pairs] for pairs in runs])
+
+
 def measure(cell: TrainedCell) -> dict[str, list[Record]]:
     """The gap by position, the likelihood ratio and the floor."""
     process = build_process(cell.synthetic) if cell.synthetic else None
-    sums, context = finished_sums(list(cell.scores.values())), cell.context
+    finished, context = cell.finished, cell.context
+    sums = finished_sums([first.scores for first, *_ in finished])
     ratio: Record = {
         "unit": "character" if process else "token",
         "estimator": "likelihood-ratio",
@@ -82,10 +96,9 @@ def measure(cell: TrainedCell) -> dict[str, list[Record]]:
     tables["floors"] = [{}] if process else []
     if sums:
         ratio |= likelihood_ratio(sums[0], cell.alpha)
-        tables["window_gaps"] = list(window_gaps(sums[0], sums[1], context, cell.alpha))
+        nats, sizes = (_sums_of(finished, name) for name in ("nats", "bytes"))
+        tables["window_gaps"] = list(window_gaps(nats, sizes, context, cell.alpha))
     if sums and process:
-        test = cell.windows.sample("test", "forward", cell.test_windows)
+        test = finished[0][0].windows.sample("test", "forward", finished[0][0].test_windows)
         tables["floors"] = list(floors(sums, process, test, cell.alpha))
-    seeds = len(sums[0]["nats"]) if sums else 0
-    counts = {"seeds": seeds, "seeds_lost": len(cell.seeds) - seeds}
-    return {name: [row | counts for row in rows] for name, rows in tables.items()}
+    return {name: [row | cell.seed_counts for row in rows] for name, rows in tables.items()}

@@ -15,7 +15,7 @@ class Measurement(NamedTuple):
     tables: tuple[Table, ...]
     reads_weights: bool = True
     on_controls: bool = True
-    gathered_by: str = "check_tables"  # a rule of `GATHERED`, whose tables are made together
+    gathered_by: str = "check_tables"  # the rule that reads it, and makes its tables together
     settings: tuple[str, ...] = ()  # the keys of `evaluation` that it reads as `cell.settings`
 
 
@@ -28,7 +28,7 @@ MEASUREMENTS = {
     ),
     "losses": Measurement(
         "measurements.losses:measure",
-        1,
+        2,
         (
             DIVERGENCE,
             Table(
@@ -50,9 +50,13 @@ MEASUREMENTS = {
     ),
     "spans": Measurement(
         "measurements.spans:measure",
-        1,
+        2,
         (SPANS, PASSAGE),
         gathered_by="span_tables",
         settings=("span_windows",),
+    ),
+    # It has no table of its own. effects.csv is derived from it.
+    "baseline": Measurement(
+        "measurements.baseline:measure", 1, (), reads_weights=False, gathered_by="effect_table"
     ),
 }

@@ -15,7 +15,7 @@ from reversal_invariance.model.weights import load_model
 from reversal_invariance.objectives.building import build_objective
 from reversal_invariance.objectives.register import NLL
 from reversal_invariance.storage import Record
-from reversal_invariance.store.data import open_windows, validation_digest
+from reversal_invariance.store.data import open_scored, validation_digest
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import ScoreRequest
 from reversal_invariance.store.runs import StoredRun, find_run
@@ -23,8 +23,10 @@ from reversal_invariance.tokenization.windows import Windows
 
 
 class _Scorer:
-    def __init__(self, stored: StoredRun, request: ScoreRequest, windows: Windows) -> None:
-        self._stored, self._request, self._windows = stored, request, windows
+    def __init__(
+        self, stored: StoredRun, request: ScoreRequest, windows: Windows, limit: int
+    ) -> None:
+        self._stored, self._request, self._windows, self._limit = stored, request, windows, limit
         self._device = find_device(request.run.training.device)
 
     def model(self, direction: str) -> Network:
@@ -36,7 +38,7 @@ class _Scorer:
         objective = build_objective(settings, model, self._windows, direction)
         assert objective
         objective.load_state_dict(load_file(self._stored.file(file)))
-        test = self._windows.sample("test", direction, self._request.windows)
+        test = self._windows.sample("test", direction, self._limit)
         return held_out_term(objective.to(self._device), model, test)
 
     def tested(self, history: Record) -> Record:
@@ -44,7 +46,7 @@ class _Scorer:
         direction, scores = history["direction"], {}
         if history["status"] == "finished":
             model = self.model(direction)
-            scores = assess(model, self._windows, direction, self._request.windows)
+            scores = assess(model, self._windows, direction, self._limit)
             if scores and self._stored.has(f"{direction}-objective.safetensors"):
                 scores["term"] = self._term(model, direction)
         status = "finished" if scores else "diverged"
@@ -53,14 +55,14 @@ class _Scorer:
     def validated(self, history: Record) -> float | None:
         if history["status"] != "finished":
             return None
-        direction, limit = history["direction"], self._request.windows
+        direction, limit = history["direction"], self._limit
         return held_out_loss(self.model(direction), self._windows, "validation", direction, limit)
 
 
 def _answers(stored: StoredRun, request: ScoreRequest, text: Windows | None, seed: int) -> Record:
     assert request.run.task
     task = build_task(request.run.task, seed, text, request.questions or request.windows)
-    scorer = _Scorer(stored, request, task.windows)
+    scorer = _Scorer(stored, request, task.windows, request.windows)
     run = scorer.tested(stored.record["runs"][0])
     rows = list(task.examine(scorer.model("forward")))
     if request.run.training.objective.kind != NLL:
@@ -74,12 +76,12 @@ def _answers(stored: StoredRun, request: ScoreRequest, text: Windows | None, see
 def score(store: Store, request: ScoreRequest, seed: int) -> Record:
     """Rows by table, with the windows and the machine that the run was trained on."""
     run, stored = request.run, find_run(store, request.run, seed)
-    text = open_windows(store, run.windows, [request.split]) if run.windows else None
+    text, limit = open_scored(store, request, [request.split]) if run.windows else (None, 0)
     origin = {"windows": text and text.digest, "environment": stored.record["environment"]}
     if run.task:
         return _answers(stored, request, text, seed) | origin
     assert text
-    scorer, histories = _Scorer(stored, request, text), stored.record["runs"]
+    scorer, histories = _Scorer(stored, request, text, limit), stored.record["runs"]
     if stored.record["curve_text"] != validation_digest(store, run.windows):
         histories = [history | {"curve": []} for history in histories]
     if request.split == "validation":

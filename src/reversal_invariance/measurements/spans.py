@@ -12,15 +12,16 @@ import numpy as np
 
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.intervals import Estimate
-from reversal_invariance.measurements.cell import TrainedCell
+from reversal_invariance.measurements.cell import TrainedCell, TrainedPair
+from reversal_invariance.measurements.effects import gap_of
 from reversal_invariance.measurements.passage import passage_rows
 from reversal_invariance.model.scoring import token_losses
-from reversal_invariance.pooling import BLOCKS, Floats, band_starts, gap_by_block
+from reversal_invariance.pooling import BLOCKS, Floats, band_starts, log_loss_by_block
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.places import character_edges
-from reversal_invariance.tokenization.windows import PADDING
+from reversal_invariance.tokenization.windows import PADDING, spread
 
 # From rows of tokens to the nats of each, given those before it in its row.
 Scorer = Callable[[Ids], Floats]
@@ -72,45 +73,90 @@ def span_nats(score: Scorer, tokens: Ids, spans: Spans, side: int) -> Floats:
     return nats
 
 
-def span_rows(spans: Spans, sizes: Floats, nats: Floats, alpha: float) -> Iterator[Record]:
-    """`sizes` has each span's bytes, and `nats` is shaped seed × direction × span."""
-    count = spans.windows.max() + 1
-    blocks = spans.windows * min(BLOCKS, count) // count
-    for length in np.unique(spans.lengths):
-        chosen = np.flatnonzero(spans.lengths == length)
-        firsts = np.unique(blocks[chosen], return_index=True)[1]
-        sums = np.add.reduceat(nats[..., chosen], firsts, axis=2)[..., None]
-        size = np.add.reduceat(sizes[chosen], firsts)[None, :, None]
-        row = {"length": int(length), "spans": len(chosen), "bytes": size.sum() / len(chosen)}
-        if size.any() and np.isfinite(sums).all():
-            gaps = gap_by_block([sums[:, 0], size], [sums[:, 1], size])
-            row |= Estimate.of_crossed(gaps).columns("gap_pct", alpha)
-            row["forward_bits_per_byte"] = sums[:, 0].sum() / len(nats) / size.sum() / np.log(2)
+class SpanSums(NamedTuple):
+    """Over the spans of each length in each block of test text."""
+
+    counts: Floats  # length × block
+    sizes: Floats  # the same, in bytes
+    nats: Floats  # direction × length × block
+
+
+def span_lengths(context: int) -> list[int]:
+    return [*band_starts(context)[1:], context]
+
+
+def span_sums(
+    spans: Spans, sizes: Floats, nats: Sequence[Floats], blocks: Ids, context: int
+) -> SpanSums:
+    """`sizes` and each direction's `nats` are by span, and `blocks` is by window."""
+    lengths = span_lengths(context)
+    places = np.searchsorted(lengths, spans.lengths) * BLOCKS + blocks[spans.windows]
+    counts, summed, *sides = (
+        np.bincount(places, values, len(lengths) * BLOCKS).reshape(-1, BLOCKS).astype(float)
+        for values in (None, sizes, *nats)
+    )
+    return SpanSums(counts, summed, np.array(sides))
+
+
+def span_rows(seeds: Sequence[Sequence[SpanSums]], context: int, alpha: float) -> Iterator[Record]:
+    """From the sums of each seed's pairs."""
+    counts, sizes, nats = (
+        np.array([[pair[field] for pair in pairs] for pairs in seeds]) for field in range(3)
+    )
+    for index, length in enumerate(span_lengths(context)):
+        if not (filled := counts[:, :, index].any(axis=(0, 1))).any():
+            continue
+        count, size = counts[:, :, index], sizes[:, :, index][:, :, None, filled, None]
+        sums = nats[:, :, :, index][..., filled, None]
+        row: Record = {"length": length, "spans": round(count.sum(axis=-1).mean())}
+        row["bytes"] = size.sum() / count.sum()
+        if size.any(axis=(-2, -1)).all() and np.isfinite(sums).all():
+            gaps = gap_of(log_loss_by_block(sums, size))
+            row |= Estimate.of_seeds_and_blocks(gaps).columns("gap_pct", alpha)
+            row["forward_bits_per_byte"] = sums[:, :, 0].sum() / size.sum() / np.log(2)
         yield row
 
 
-def _nats(scorers: Sequence[Scorer], tokens: Sequence[Ids], spans: Spans) -> list[Floats]:
-    return [span_nats(scorers[side], tokens[side], spans, side) for side in (0, 1)]
+class _Sample:
+    """The spans of some of a pair's test windows."""
+
+    def __init__(self, pair: TrainedPair, cell: TrainedCell) -> None:
+        windows, limit = pair.windows, min(pair.test_windows, cell.settings["span_windows"])
+        self.key, self.tokenizers, self._context = pair.request.key, pair.tokenizers(), cell.context
+        self._tokens = [windows.sample("test", direction, limit) for direction in DIRECTIONS]
+        forward, backward = self._tokens
+        self._spans = cut_spans(self.tokenizers, forward, backward, cell.is_mirrored)
+        widths = partial(windows.widths_of, direction="forward")
+        self._sizes = span_nats(lambda rows: widths(rows).astype(float), forward, self._spans, 0)
+        self._blocks = np.arange(len(forward)) * min(BLOCKS, len(forward)) // len(forward)
+        if windows.block_starts:
+            chosen = spread(len(windows.splits["test"]), limit)
+            self._blocks = np.searchsorted(windows.block_starts, chosen, "right") - 1
+        self.middle = [ids[ids != PADDING] for ids in (s[len(s) // 2] for s in self._tokens)]
+
+    def sums(self, pair: TrainedPair, scorers: Sequence[Scorer]) -> SpanSums:
+        nats = [span_nats(scorers[side], self._tokens[side], self._spans, side) for side in (0, 1)]
+        sides = pair.by_corpus(nats)
+        return span_sums(self._spans, self._sizes, sides, self._blocks, self._context)
 
 
 def measure(cell: TrainedCell) -> dict[str, list[Record]]:
-    limit = min(cell.test_windows, cell.settings["span_windows"])
-    tokens = [cell.windows.sample("test", direction, limit) for direction in DIRECTIONS]
-    spans, seeds = cut_spans(cell.pair, tokens[0], tokens[1], cell.is_mirrored), cell.finished_seeds
-    counts = {"seeds": len(seeds), "seeds_lost": len(cell.seeds) - len(seeds)}
-    if not seeds:
-        return {"spans": [{"length": cell.context} | counts], "passage": []}
-    shown = [ids[ids != PADDING] for ids in (side[len(side) // 2] for side in tokens)]
-    nats, passage = [], []
-    for seed in seeds:
-        scorers = [partial(token_losses, cell.model(seed, direction)) for direction in DIRECTIONS]
-        nats.append(_nats(scorers, tokens, spans))
-        passage.append([score(ids[None])[0] for score, ids in zip(scorers, shown, strict=True)])
-    widths = partial(cell.windows.widths_of, direction="forward")
-    sizes = span_nats(lambda rows: widths(rows).astype(float), tokens[0], spans, 0)
-    rows = span_rows(spans, sizes, np.array(nats), cell.alpha)
+    """The passage is a mean over the pairs that have the first one's tokenizers."""
+    if not (finished := cell.finished):
+        return {"spans": [{"length": cell.context} | cell.seed_counts], "passage": []}
+    first = _Sample(finished[0][0], cell)
+    seeds: list[list[SpanSums]] = [[] for _ in finished]
+    passage = []
+    for pairs, sums in zip(finished, seeds, strict=True):
+        for pair in pairs:
+            sample = first if pair.request.key == first.key else _Sample(pair, cell)
+            scorers = [partial(token_losses, pair.model(direction)) for direction in DIRECTIONS]
+            sums.append(sample.sums(pair, scorers))
+            if sample is first:
+                sides = zip(scorers, first.middle, strict=True)
+                passage.append([score(ids[None])[0] for score, ids in sides])
     means = [np.mean(side, axis=0) for side in zip(*passage, strict=True)]
     return {
-        "spans": [row | counts for row in rows],
-        "passage": list(passage_rows(cell.pair, shown, means)),
+        "spans": [row | cell.seed_counts for row in span_rows(seeds, cell.context, cell.alpha)],
+        "passage": list(passage_rows(first.tokenizers, first.middle, means)),
     }

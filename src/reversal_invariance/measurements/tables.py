@@ -20,11 +20,14 @@ RUNS = Table(
     | OBJECTIVE
     | BUDGET
     | IMPLIED
-    | {"run": str},
+    | {"run": str, "tokenizer": str},
 )
 CURVES = Table(
     "curves",
-    RUN | {"step": int, "tokens_seen": int, "bits_per_byte": float} | BUDGET | {"windows": int},
+    RUN
+    | {"step": int, "tokens_seen": int, "bits_per_byte": float}
+    | BUDGET
+    | {"windows": int, "tokenizer": str},
 )
 TWINS = Table("twins", CELL | {"seed": int, "bits_per_byte": float, "status": str} | BUDGET)
 LEARNING_RATES = Table(
@@ -38,7 +41,8 @@ SPANS = Table(
     | ESTIMATE
     | {"verdict": str, "p_difference": float, "p_equivalence": float, "first_shown": bool}
     | SEEDS
-    | BUDGET,
+    | BUDGET
+    | {"effect": str},
 )
 PASSAGE = Table(
     "passage",

@@ -1,4 +1,4 @@
-"""Lemma 4.3 and Theorem 4.5 on the trained forward models of one cell."""
+"""Lemma 4.3 and Theorem 4.5 on the trained forward model of each seed's first pair."""
 
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.measurements.cell import TrainedCell
@@ -10,14 +10,13 @@ _CANDIDATE_WINDOWS = 2048
 
 
 def measure(cell: TrainedCell) -> dict[str, list[Record]]:
-    windows = cell.windows
-    spans = Spans(*(windows.sample("test", d, _CANDIDATE_WINDOWS) for d in DIRECTIONS))
     invariance, causal = [], []
-    for seed, (forward, backward) in cell.scores.items():
-        model = cell.model(seed, "forward")
+    for seed, (pair, *_) in cell.pairs.items():
+        windows, model, (forward, backward) = pair.windows, pair.model("forward"), pair.scores
+        spans = Spans(*(windows.sample("test", d, _CANDIDATE_WINDOWS) for d in DIRECTIONS))
         rows = check_invariance(model, spans, windows.permutation)
         invariance += [row | {"seed": seed, "weights": "trained"} for row in rows]
-        mapped = mapped_loss(model, windows, cell.validation_windows, cell.test_windows)
+        mapped = mapped_loss(model, windows, cell.validation_windows, pair.test_windows)
         causal.append(
             {
                 "seed": seed,

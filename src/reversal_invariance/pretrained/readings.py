@@ -11,7 +11,7 @@ from reversal_invariance.intervals import Estimate
 from reversal_invariance.model.network import Network, Reading
 from reversal_invariance.model.scoring import bits_per_byte, unpadded_losses
 from reversal_invariance.objectives.units import Reverser, may_abbreviate
-from reversal_invariance.pooling import by_block_and_band, gap_by_block, ratio_by_block
+from reversal_invariance.pooling import by_block_and_band, log_loss_by_block, ratio_by_block
 from reversal_invariance.pretrained.windows import PublishedPair
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.bpe import Ids
@@ -40,7 +40,7 @@ class Scored(NamedTuple):
         return {"reading": reading, "status": MEASURED} | losses | sample
 
     def sums(self) -> list[Losses]:
-        return [by_block_and_band(values)[None] for values in (self.nats, self.widths)]
+        return [by_block_and_band(values) for values in (self.nats, self.widths)]
 
 
 def _flipped(values: NDArray[Any], tokens: Ids) -> NDArray[Any]:
@@ -114,6 +114,6 @@ def divergence(unit: str, extra: Losses, tokens: Ids, alpha: float) -> Record:
 def gap(sides: dict[str, Scored], alpha: float) -> Record:
     row: Record = {"interval_covers": "test text only", "windows": len(sides["forward"].tokens)}
     if all(np.isfinite(side.nats).all() for side in sides.values()):
-        blocks = gap_by_block(*(sides[direction].sums() for direction in DIRECTIONS))
-        row |= Estimate.of_mean(blocks[0]).columns("gap_pct", alpha)
+        forward, backward = (log_loss_by_block(*sides[name].sums()) for name in DIRECTIONS)
+        row |= Estimate.of_mean(backward - forward).columns("gap_pct", alpha)
     return row

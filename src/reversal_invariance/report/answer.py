@@ -1,57 +1,86 @@
 """The answer to the user's question, in sentences.
 
-It is that of the study's first cell, which the config fixes before any gap is seen.
+It is that of the study's first cell at its longest budget, which the config fixes in advance.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
+from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
+from reversal_invariance.corpus.settings import COIN_FLIP
+from reversal_invariance.measurements.effects import DIRECTION
 from reversal_invariance.report.controls import FAILED, NO_ALARM, PASSED, UNDECIDED
 from reversal_invariance.report.findings import Findings
-from reversal_invariance.report.wording import DIFFERENCES, MEANINGS, counted, joined, level
+from reversal_invariance.report.wording import (
+    DIFFERENCES,
+    MEANINGS,
+    counted,
+    joined,
+    level,
+    text_of,
+)
 from reversal_invariance.storage import Record
 
-_UNTRIED = {
-    "segmentation": "No other segmentation was tried in this setting. It can change a gap's sign.",
-    "words": "Shuffled words were not tried in this setting. A gap need not be about order.",
-}
-
-
-def _text(cell: Record) -> str:
-    """Shuffled text must never pass for the text itself."""
-    shuffled = f" with its {cell['surrogate']} shuffled" if cell["surrogate"] else ""
-    return f"{cell['text']}{shuffled}"
+NOT_MEASURED = "direction not measured"
 
 
 def question(findings: Findings) -> str:
     if not findings.cells:
         return "Do the paper's hypotheses hold?"
     is_one = len({cell["text"] for cell in findings.cells}) == 1
-    return f"Is {_text(findings.cells[0]) if is_one else 'text'} harder to learn backwards?"
+    return f"Is {text_of(findings.headline) if is_one else 'text'} harder to learn backwards?"
+
+
+def verdict_on_direction(cell: Record) -> str:
+    return str(cell["verdict"]) if cell["effect"] == DIRECTION else NOT_MEASURED
+
+
+def _tokens(cell: Record) -> str:
+    count = cell["tokens_seen"]
+    return f"{count / 1e6:,.2f} million tokens" if count >= 1e5 else f"{count:,} tokens"
+
+
+def _learner(cell: Record, config: Record) -> str:
+    """Its size, and how much it read."""
+    size = config["sizes"][cell["size"]]
+    is_swept = any(f"{key}.".startswith(f"sizes.{cell['size']}.") for key in cell)
+    parts = [f"{cell['parameters']:,} parameters"]
+    if size.get("layers") and size.get("width") and not is_swept:
+        parts.insert(0, f"{counted(size['layers'], 'layer')} of width {size['width']}")
+    return f"the model {cell['size']} ({', '.join(parts)}) after {_tokens(cell)}"
 
 
 def _statement(cell: Record, findings: Findings) -> str:
-    gap, verdict = cell["gap_pct"], cell["verdict"]
+    gap, verdict, low, high = (cell[name] for name in ("gap_pct", "verdict", "ci_low", "ci_high"))
     if gap is None:
-        return "there is no answer, since no pair of runs finished"
+        return "there is no answer, since no seed finished all its runs"
     interval = f"from {counted(cell['seeds'], 'seed')}"
-    if cell["ci_low"] is not None:
-        bounds = f"{cell['ci_low']:+.2f} to {cell['ci_high']:+.2f}"
-        interval = f"{level(findings.alpha)} interval {bounds}"
-    numbers = f"(gap {gap:+.2f}%, {interval})"
+    if low is not None:
+        interval = f"{level(findings.alpha)} interval {low:+.2f} to {high:+.2f}"
+    numbers = f"({cell['effect']} {gap:+.2f}%, {interval})"
+    if cell["effect"] != DIRECTION:
+        return (
+            f"this study cannot say which direction is easier. Its gap {numbers} mixes direction "
+            "with the tokenizer. To separate them, use the pairing `crossed`, which needs reversal "
+            "by code point and a tokenizer that is learned from the text"
+        )
     if verdict in DIRECTION_VERDICTS:
         easier, change = ("forward", "more") if gap > 0 else ("reversed", "fewer")
         return (
-            f"{easier} text is easier to learn: the model needs {abs(gap):.2f}% {change} bits "
-            f"to predict it backwards {numbers}"
+            f"{easier} text is easier to learn: it takes {abs(gap):.2f}% {change} bits to predict "
+            f"it backwards {numbers}"
         )
     if verdict == "equivalent":
         return f"both directions are equally easy, to within {findings.margin:g}% {numbers}"
-    return f"this study cannot tell which direction is easier {numbers}"
+    if low is None or cell["why"]:
+        return f"this study cannot tell which direction is easier {numbers}"
+    reach = math.ceil(100 * max(-low, high)) / 100
+    return f"no difference is shown at this budget, within ±{reach:.2f}% {numbers}"
 
 
 def _elsewhere(first: Record, others: list[Record]) -> str:
+    others = [cell for cell in others if cell["effect"] == DIRECTION]
     if not others:
         return ""
     counts = Counter(cell["verdict"] for cell in others)
@@ -59,29 +88,56 @@ def _elsewhere(first: Record, others: list[Record]) -> str:
     of_others = f"of {counted(len(others), 'other setting')}"
     odd = [cell for cell in others if cell["verdict"] in differing]
     if len(odd) == 1:
-        return f", but in another setting ({odd[0]['label']}) the verdict is “{odd[0]['verdict']}”"
+        return f" In another setting ({odd[0]['label']}) the verdict is “{odd[0]['verdict']}”."
     if found := [f"“{v}” in {counts[v]}" for v in differing if counts[v]]:
-        return f", but the verdict is {joined(found)} {of_others}"
+        return f" The verdict is {joined(found)} {of_others}."
     if first["verdict"] != "inconclusive" and (same := counts[first["verdict"]]):
-        return f", and the verdict is the same in {same} {of_others}"
-    return ", and no other setting has a verdict"
+        return f" The verdict is the same in {same} {of_others}."
+    return " No other setting has a verdict on direction."
+
+
+def _movement(findings: Findings) -> str:
+    """From the contrast between the two longest budgets."""
+    if len(findings.ladder) < 2:
+        return " Only one budget was trained, so it is not known whether the gap is still moving."
+    shorter, longest = ends = findings.ladder[-2:]
+    for contrast in findings.contrasts:
+        if {*map(id, contrast["cells"])} != {*map(id, ends)} or contrast["value"] is None:
+            continue
+        sign = 1 if contrast["cells"][1] is longest else -1
+        change = f"{sign * contrast['value']:+.2f} points"
+        if contrast["ci_low"] is not None:
+            low, high = sorted(sign * contrast[name] for name in ("ci_low", "ci_high"))
+            change += f" ({low:+.2f} to {high:+.2f})"
+        state = "It is not shown whether the gap is still moving"
+        if contrast["verdict"] in SIGN_VERDICTS:
+            state = "The gap is still moving"
+        elif contrast["verdict"] == "equivalent":
+            state = f"The gap has moved by less than {findings.margin:g} points"
+        return f" {state}: since {_tokens(shorter)}, it changed by {change}."
+    return (
+        " No seed finished its two longest budgets, so it is not known whether the gap is moving."
+    )
 
 
 def answer(findings: Findings) -> str:
     if not findings.cells:
         claims = findings.tables["claims"]["claim", "verdict"].rows()
         return f"The verdicts are {joined(f'“{v}” for {c}' for c, v in claims if v != 'not run')}."
-    first, *others = findings.cells
-    place = f"{first['label']}, ".removeprefix(f"{first['corpus']}, ").removesuffix(", ")
-    setting = f", in the first setting ({place})" if place not in ("", "not set") else ""
-    return f"On {_text(first)}{setting}, {_statement(first, findings)}{_elsewhere(first, others)}."
+    cell = findings.headline
+    place = f"{cell['label']}, ".removeprefix(f"{cell['corpus']}, ").removesuffix(", ")
+    is_named = findings.others and place not in ("", "not set")
+    setting = f", in the first setting ({place})" if is_named else ""
+    opening = f"On {text_of(cell)}{setting}, for {_learner(cell, findings.config)}"
+    movement = _movement(findings) if cell["effect"] == DIRECTION else ""
+    return f"{opening}, {_statement(cell, findings)}.{movement}{_elsewhere(cell, findings.others)}"
 
 
 def _effect(first: Record, other: Record, contrast: Record) -> str:
     verdicts = {first["verdict"], other["verdict"]}
     is_kept = len(verdicts) == 1 and first["verdict"] != "inconclusive"
-    if verdicts == set(DIRECTION_VERDICTS):
-        return "turns the answer round"
+    if verdicts in (set(DIRECTION_VERDICTS), set(SIGN_VERDICTS)):
+        return "turns the gap round"
     if contrast["verdict"] in DIFFERENCES:
         return "changes the gap, but not the answer" if is_kept else "changes the gap"
     if contrast["verdict"] == "equivalent":
@@ -89,47 +145,46 @@ def _effect(first: Record, other: Record, contrast: Record) -> str:
     return "gives the same answer" if is_kept else "is not shown to change the gap"
 
 
-def _changes(findings: Findings) -> Iterator[tuple[str, str, Record, Record]]:
-    """From the first cell: what is changed, that in words, the other cell and the contrast."""
-    first = findings.cells[0]
+def _changes(findings: Findings) -> Iterator[tuple[str, Record, Record, Record]]:
+    """From the first cell, at any budget: the change in words, the two cells and their contrast."""
     for contrast in findings.contrasts:
-        others = [cell for cell in contrast["cells"] if cell is not first]
-        if len(others) != 1:
+        own = [cell for cell in contrast["cells"] if any(cell is c for c in findings.ladder)]
+        if len(own) != 1:
             continue
-        (other,), setting = others, contrast["setting"].rpartition(".")[2]
+        (other,) = (cell for cell in contrast["cells"] if cell is not own[0])
+        setting = contrast["setting"].rpartition(".")[2]
         if setting == "segmentation" and (name := other["segmentation"]):
             words = f"The segmentation {name}, in which {MEANINGS['segmentation'][name]},"
-            yield setting, words, other, contrast
+            yield words, own[0], other, contrast
         elif setting == "surrogate":
             unit = other["surrogate"]
-            yield unit, f"Shuffling the {unit}" if unit else "The text as written", other, contrast
+            words = (
+                "Reversing stretches by a coin" if unit == COIN_FLIP else f"Shuffling the {unit}"
+            )
+            yield words if unit else "The text as written", own[0], other, contrast
 
 
 def checks(findings: Findings) -> Iterator[str]:
     """What another segmentation, and a surrogate, do to the answer."""
-    if not findings.cells:
-        return
-    first, changes = findings.cells[0], list(_changes(findings))
-    counts = Counter(words for _, words, *_ in changes)
-    for _, words, other, contrast in changes:
-        where = f" ({other['label']})" if counts[words] > 1 else ""
+    changes = list(_changes(findings))
+    counts = Counter(words for words, *_ in changes)
+    for words, first, other, contrast in changes:
+        where = f" ({other['label']})" if counts[words] > 1 or len(findings.ladder) > 1 else ""
         found = f"The gap is then {other['shown'] or 'not known'}: {other['verdict']}."
         yield f"{words} {_effect(first, other, contrast)}{where}. {found}"
-    tried = {first["surrogate"], *(kind for kind, *_ in changes)}
-    if not first["synthetic"]:
-        yield from (text for kind, text in _UNTRIED.items() if kind not in tried)
 
 
 def trust(findings: Findings) -> str:
     """On the controls."""
     counts = Counter(row["outcome"] for row in findings.controls)
-    known = sum(row["table"] == "gaps" for row in findings.controls)
+    known = sum(row["table"] == "gaps" and row["outcome"] != NO_ALARM for row in findings.controls)
     sentences = [f"{counts[PASSED]} of {counted(known, 'control')} gave the known answer."]
     if not known:
-        sentences = ["No control with a known answer was run."]
+        was_run = any(row["table"] == "gaps" for row in findings.controls)
+        sentences = [] if was_run else ["No control with a known answer was run."]
     if counts[NO_ALARM]:
-        cells = counted(counts[NO_ALARM], "cell")
-        sentences.append(f"Forward against forward raised no false alarm in {cells}.")
+        quiet = joined(row["label"] for row in findings.controls if row["outcome"] == NO_ALARM)
+        sentences.append(f"No false alarm: {quiet}.")
     for outcome in (FAILED, UNDECIDED):
         if names := joined(row["label"] for row in findings.controls if row["outcome"] == outcome):
             sentences.append(f"{outcome.capitalize()}: {names}.")

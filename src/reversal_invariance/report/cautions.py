@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of, tokenizer_keys
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
-from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables
+from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
+from reversal_invariance.measurements.effects import DIRECTION
 from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.settings import CROSSED
 
 _MANY_EPOCHS = 4
 _FEW_TOKENS_PER_PARAMETER = 10
@@ -18,15 +19,14 @@ _LARGER, _FEWER = "larger model", "fewer tokens"
 
 
 def _of_training(cell: Record) -> Iterator[Caution]:
+    if cell["effect"] != DIRECTION:
+        yield Caution(
+            "not direction",
+            f"Its gap is `{cell['effect']}`, which mixes direction with the tokenizer, and its "
+            "interval is for its one pair of tokenizers.",
+        )
     if cell["seeds_lost"]:
         yield Caution("diverged", "A run diverged. `status` in runs.csv says which.")
-    low, high = cell["text_low"], cell["text_high"]
-    if cell["verdict"] in DIRECTION_VERDICTS and low is not None and low < 0 < high:
-        yield Caution(
-            "this test text only",
-            f"An interval that also covers the choice of test text is {low:+.2f} to {high:+.2f}, "
-            "so other text might not show this gap. Raise `evaluation.test_windows`.",
-        )
     if not cell["parameters"]:
         return
     if (ratio := cell["tokens_seen"] / cell["parameters"]) < _FEW_TOKENS_PER_PARAMETER:
@@ -91,7 +91,9 @@ class _Texts:
         row = rows.get(cell["reversal"]) or next(iter(rows.values()), {})
         found = list(cautions(row)) if row else []
         name, asked = row.get("surrogate_of") or cell["corpus"], cell["vocab_size"]
-        key = identity_of(cell | {"corpus": name, "vocab_asked": asked}, self._keys)
+        pairing = "exact" if cell["pairing"] == CROSSED else cell["pairing"]
+        named = {"corpus": name, "pairing": pairing, "vocab_asked": asked}
+        key = identity_of(cell | named, self._keys)
         size = asked and self._sizes.get(key, asked)
         if size and size > asked:
             found.append(grown_vocabulary(name, asked, size))
@@ -106,9 +108,7 @@ def with_cautions(gaps: pl.DataFrame, tables: Tables, shared: list[Caution]) -> 
     """
     runs, texts = tables["runs"], _Texts(tables)
     sizes = runs.group_by(keys_of(runs)).agg(pl.max("parameters", "tokens_seen", "epochs"))
-    whole = tables["window_gaps"].filter(WHOLE_WINDOW)
-    wider = whole.select(*keys_of(whole), text_low="ci_low", text_high="ci_high")
-    cells = join_cells(join_cells(gaps, sizes, how="left"), wider, how="left").with_columns(
+    cells = join_cells(gaps, sizes, how="left").with_columns(
         fewest_parameters=pl.min("parameters").over("size"),
         most_tokens=pl.max("tokens_seen").over("steps"),
     )

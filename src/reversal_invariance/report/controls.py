@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from reversal_invariance.analysis.cells import labels_of
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, MIN_SEEDS
 from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.corpus.settings import Source, known_answer
 from reversal_invariance.report.wording import DIFFERENCES
 from reversal_invariance.storage import Record
-from reversal_invariance.synthetic.register import KINDS
 
 PASSED, FAILED, UNDECIDED = "passed", "failed", "undecided"
 # All that a null can show. With few seeds it is little.
@@ -15,14 +15,12 @@ NO_ALARM = "no false alarm"
 _NO_DIFFERENCE = "no difference"
 
 
-def _expected(source: Record) -> str | None:
-    synthetic = source["synthetic"]
-    easier = KINDS[synthetic["kind"]].easier
-    if source.get("surrogate") or not easier:
-        return None
-    if easier == "neither":
-        return "equivalent"
-    return DIRECTION_VERDICTS[bool(synthetic.get("mirrored"))]
+def _expected(entry: Record) -> str | None:
+    source = Source(**entry)
+    if (easier := known_answer(source)) == "neither":
+        # A text's seeds differ too much for a control to show equivalence.
+        return "equivalent" if source.synthetic else _NO_DIFFERENCE
+    return easier and f"{easier} easier"
 
 
 def _outcome(row: Record, expected: str) -> str:

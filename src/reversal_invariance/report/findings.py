@@ -15,11 +15,18 @@ from reversal_invariance.analysis.cells import (
 from reversal_invariance.analysis.contrasts import compared
 from reversal_invariance.analysis.tables import Tables, main_rows
 from reversal_invariance.corpus.cautions import Caution
+from reversal_invariance.measurements.effects import COUNTS, MODEL
 from reversal_invariance.report.cautions import between, with_cautions
 from reversal_invariance.report.controls import FAILED, controls
 from reversal_invariance.report.wording import joined, seeming_conflict, with_interval
 from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
+from reversal_invariance.tokenization.settings import CROSSED, MIRRORED_PAIRINGS
+
+_ONE_SAMPLE = Caution(
+    "one tokenizer sample",
+    "`tokenizer.resample` is off, so its intervals are for these tokenizers, and too narrow for "
+    "others that could have been learned.",
+)
 
 
 class Findings:
@@ -40,13 +47,44 @@ class Findings:
         labelled = gaps.with_columns(labels_of(gaps, usual=self._usual))
         rows = with_cautions(labelled, tables, [doubt] if failed else [])
         self.cells = [self._shown(row, "gap_pct", "gaps") for row in rows]
-        self.contrasts = list(self._contrasts(keys_of(gaps)))
+        for cell in () if config["tokenizer"]["resample"] else self.cells:
+            cell["cautions"] += [_ONE_SAMPLE] if cell["pairing"] == CROSSED else []
+        self._keys = keys_of(gaps)
+        self.contrasts = list(self._contrasts(self._keys))
+        self.ladder = self._ladder()
+        # The config fixes it before any gap is seen.
+        self.headline = self.ladder[-1] if self.ladder else {}
+        self.others = [cell for cell in self.cells if all(cell is not c for c in self.ladder)]
+
+    def _ladder(self) -> list[Record]:
+        """The first cell and its other budgets, from the shortest."""
+        keys = [key for key in self._keys if key != "steps"]
+        first = [identity_of(cell, keys) for cell in self.cells[:1]]
+        budgets = (cell for cell in self.cells if identity_of(cell, keys) in first)
+        return sorted(budgets, key=lambda cell: cell["steps"])
+
+    def effects(self, cell: Record) -> list[Record]:
+        """The models' rows of effects.csv, each with the n-gram model's as `counts`."""
+        table = self.tables["effects"]
+        rows = table.filter(pl.col(key).eq_missing(cell[key]) for key in self._keys)
+        tested = len(table.filter(learner=MODEL, effect="side"))
+        pairs = zip(
+            *(rows.filter(learner=name).to_dicts() for name in (MODEL, COUNTS)), strict=True
+        )
+        return [
+            model
+            | {"label": model["effect"], "value": model["gap_pct"], "cautions": []}
+            | {"shown": with_interval(model, "gap_pct"), "counts": with_interval(counts, "gap_pct")}
+            | {"why": seeming_conflict(model, self.margin, tested) if index else cell["why"]}
+            for index, (model, counts) in enumerate(pairs)
+        ]
 
     def _contrasts(self, keys: list[str]) -> Iterator[Record]:
         """Each with its two `cells`, or with none if they are controls."""
         table, cells = self.tables["contrasts"], {identity_of(c, keys): c for c in self.cells}
         rows = table.with_columns(contrast_labels(table, self._usual)).to_dicts()
-        pairs = compared(self.tables["runs"], self.tables["corpora"])
+        asked = self.config.get("compared_corpora", ())
+        pairs = compared(self.tables["runs"], self.tables["corpora"], asked)
         for row, (setting, _, *ends) in zip(rows, pairs, strict=True):
             both = [cells[key] for end in ends if (key := identity_of(end, keys)) in cells]
             cautions = list(between(both[0], both[1], setting)) if len(both) == 2 else []
@@ -64,7 +102,7 @@ class Findings:
         for cell in labelled.partition_by(keys_of(spans)):
             whole = cell.sort("length").row(-1, named=True)
             first = next(iter(cell.filter("first_shown").to_dicts()), None)
-            is_mirrored = whole["pairing"] in STABLE_PAIRINGS
+            is_mirrored = whole["pairing"] in MIRRORED_PAIRINGS
             found = ["not shown" if is_mirrored else "only whole windows can be compared", ""]
             if first:
                 length = f"{first['length']} ({first['bytes']:.1f} bytes)"

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.analysis.cells import value_text
-from reversal_invariance.analysis.gaps import MIN_SEEDS
 from reversal_invariance.analysis.tables import under_nll
+from reversal_invariance.analysis.verdicts import MIN_SEEDS
 from reversal_invariance.columns import is_axis
 from reversal_invariance.objectives.register import NLL
+from reversal_invariance.pooling import BLOCKS
 from reversal_invariance.report.findings import Findings
-from reversal_invariance.report.wording import MEANINGS, counted, joined, level
+from reversal_invariance.report.wording import MEANINGS, altered, counted, joined, level
 from reversal_invariance.storage import Record
+from reversal_invariance.tokenization.settings import CROSSED
 
 _UNITS = {"codepoint": "code point", "grapheme": "grapheme cluster"}
 
@@ -32,14 +34,13 @@ def _explained(cells: pl.DataFrame, column: str) -> str:
 def _corpus(rows: pl.DataFrame) -> str:
     """From its rows of corpora.csv, of which an axis can make several."""
     name, original = rows["corpus"][0], rows["surrogate_of"][0]
-    units = " or ".join(map(str, _values(rows, "surrogate")))
-    shuffled = f"with its {units} shuffled in each document"
+    shuffled = " or ".join(altered(str(unit)) for unit in _values(rows, "surrogate"))
     if original and not rows["surrogate"].has_nulls():
         return f"{name} ({original} {shuffled})"
     train, test = (_span(rows[f"{split}_bytes"] / 1e6, ",.2f") for split in ("train", "test"))
     splits = f"with {train} MB for training and {test} MB held out for testing"
     parts = [f"{_span(rows['documents'])} documents", splits]
-    if units:
+    if shuffled:
         parts.append(
             f"both as written and {shuffled}" if rows["surrogate"].has_nulls() else shuffled
         )
@@ -84,6 +85,15 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
     if segmentations := _explained(runs, "segmentation"):
         yield f"We used the segmentation {segmentations}."
         yield f"Tokenizers were paired as {_explained(runs, 'pairing')}."
+    if CROSSED in runs["pairing"]:
+        samples = "one sample of the training text for all seeds"
+        if config["tokenizer"]["resample"]:
+            samples = "a sample of the training text that each seed drew anew"
+        yield (
+            "In a crossed setting each seed had two pairs, with a tokenizer learned from the "
+            f"forward and from the reversed text, on {samples}, and mirrored for the other "
+            "direction. All four runs were scored on the same passages."
+        )
     yield (
         f"The models were {joined(_size(each, config) for each in runs.partition_by('size'))}"
         ", at a context of "
@@ -109,18 +119,20 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
 def _analysis(findings: Findings) -> Iterator[str]:
     windows = findings.config["evaluation"]["test_windows"]
     yield (
-        f"The loss is in bits per byte, on the same held-out windows in both directions, of which "
-        f"we took at most {windows:,}. The gap is 100 × (reversed loss / forward loss − 1). With "
-        f"the seed as the unit of replication, we give {level(findings.alpha)} t intervals, which "
-        "cover the randomness of training and not the choice of test text. Each gap with "
+        "The loss is in bits per byte, on the same held-out windows in both directions, of which "
+        f"we took up to about {windows:,}. A pair's gap is 100 × ln(reversed loss / forward loss), "
+        "and the direction effect of a crossed setting is the mean of its two pairs' gaps. The "
+        "baseline is an interpolated Kneser-Ney trigram model on the same windows. We give "
+        f"{level(findings.alpha)} t intervals, from the sum of the variances over seeds and over "
+        f"up to {BLOCKS} blocks of test text. Each gap with "
         f"{MIN_SEEDS} or more seeds and no diverged run had a two-sided t test against zero, and "
         "two one-sided tests of equivalence within "
-        f"±{findings.margin:g}%, at α = {findings.alpha:g}. Each kind of test was corrected by "
+        f"±{findings.margin:g}%, at α = {findings.alpha:.3g}. Each kind of test was corrected by "
         f"Holm's method over all {counted(len(findings.tables['gaps']), 'setting')}, any controls "
         "included."
     )
     if lost := sum(cell["seeds_lost"] for cell in findings.cells):
-        yield f"In {counted(lost, 'pair')} a run diverged. Means are over the other pairs."
+        yield f"In {counted(lost, 'seed')} a run diverged. Means are over the other seeds."
     if findings.contrasts:
         yield (
             "Differences between settings were paired by seed and judged alike, with a correction "

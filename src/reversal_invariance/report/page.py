@@ -14,11 +14,11 @@ from reversal_invariance.figures.register import figures_of
 from reversal_invariance.report.answer import answer, checks, question, trust
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.methods import methods
-from reversal_invariance.report.wording import MEANINGS, level
+from reversal_invariance.report.wording import EFFECTS, MEANINGS, level
 from reversal_invariance.storage import Record
 
-# What fits on a phone's first screen, and what anyone would read.
-_LEADING_CELLS, _MOST_CELLS, _MOST_CONTRASTS = 4, 200, 60
+# What anyone would read.
+_MOST_CELLS, _MOST_CONTRASTS = 200, 60
 
 
 class Scale:
@@ -77,7 +77,8 @@ def report_page(
         level=level(findings.alpha),
         question=question(findings),
         answer=answer(findings),
-        leading=findings.cells[:_LEADING_CELLS],
+        effects=findings.effects(findings.headline) if findings.cells else [],
+        meanings=EFFECTS,
         cells=findings.cells[:_MOST_CELLS],
         checks=list(checks(findings)),
         contrasts=decided_first[:_MOST_CONTRASTS],

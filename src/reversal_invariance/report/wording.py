@@ -3,15 +3,17 @@
 import textwrap
 from collections.abc import Iterable
 
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS, MIN_SEEDS
+from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, MIN_SEEDS, SIGN_VERDICTS
+from reversal_invariance.corpus.settings import COIN_FLIP
 from reversal_invariance.storage import Record
 
 _WIDTH = 100
-DIFFERENCES = (*DIRECTION_VERDICTS, "higher", "lower", "different")
+DIFFERENCES = (*DIRECTION_VERDICTS, *SIGN_VERDICTS, "different")
 
 # By column and value. Each completes a sentence that starts with the value.
 MEANINGS = {
     "pairing": {
+        "crossed": "a tokenizer is learned from each direction, and each is read both ways",
         "exact": "the reversed tokenizer is the exact mirror image of the forward one",
         "shared": "one tokenizer serves both directions, and its tokens are reversed",
         "standard": "each direction learns its own tokenizer, by the same rules",
@@ -23,6 +25,13 @@ MEANINGS = {
         "space-alone": "a space joins neither word",
         "characters": "each character is a token",
     },
+}
+EFFECTS = {
+    "direction": "reversed minus forward text, with the tokenizer balanced out",
+    "side": "mirrored tokens minus tokens as they were learned: for words, the side of the space",
+    "tokenizer": "the tokenizer learned from reversed text minus that learned from forward text",
+    "token-reversal": "direction + side: what reversing one tokenizer's tokens would report",
+    "retokenized": "direction + tokenizer: what a tokenizer for each direction would report",
 }
 
 
@@ -42,7 +51,18 @@ def filled(text: str) -> str:
 
 
 def level(alpha: float) -> str:
-    return f"{100 * (1 - alpha):g}%"
+    return f"{100 * (1 - alpha):.4g}%"
+
+
+def text_of(cell: Record) -> str:
+    """A surrogate must never pass for the text itself."""
+    return f"{cell['text']} {altered(cell['surrogate'])}" if cell["surrogate"] else cell["text"]
+
+
+def altered(surrogate: str) -> str:
+    if surrogate == COIN_FLIP:
+        return "with each stretch reversed or not by a coin"
+    return f"with its {surrogate} shuffled"
 
 
 def with_interval(row: Record, column: str) -> str:
@@ -60,7 +80,7 @@ def seeming_conflict(row: Record, margin: float, tested: int) -> str:
     if row["seeds"] < MIN_SEEDS:
         return f"A verdict needs {MIN_SEEDS} seeds."
     if low is None:
-        return "All seeds gave the same number, so they are no replicates."
+        return "There is no spread over seeds and test text to make an interval from."
     apart, within = low > 0 or high < 0, -margin < low and high < margin
     corrected = f"but that does not survive the correction for testing {tested} at once."
     if verdict == "inconclusive" and apart:

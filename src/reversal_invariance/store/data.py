@@ -7,7 +7,14 @@ from reversal_invariance.digest import sha256_of
 from reversal_invariance.errors import DamagedError
 from reversal_invariance.storage import Record, read_record
 from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import MANIFEST, TokenizerRequest, WindowsRequest
+from reversal_invariance.store.requests import (
+    MANIFEST,
+    PASSAGES,
+    ScoreRequest,
+    TokenizerRequest,
+    WindowsRequest,
+)
+from reversal_invariance.tokenization.passages import with_passages
 from reversal_invariance.tokenization.windows import Windows, read_windows
 
 
@@ -32,3 +39,13 @@ def open_windows(store: Store, request: WindowsRequest, verified: Iterable[str])
         folders = f"{store.file(request.tokenizers).parent} and {manifest.parent.parent}"
         raise DamagedError(file, Path(folders), f"is not what {manifest.parent} was cut from")
     return read_windows(manifest, verified)
+
+
+def open_scored(store: Store, scores: ScoreRequest, verified: Iterable[str]) -> tuple[Windows, int]:
+    """The windows of a run with the test split that is scored, and the most to take of that."""
+    assert scores.run.windows
+    windows = open_windows(store, scores.run.windows, verified)
+    if not scores.passages:
+        return windows, scores.windows
+    windows = with_passages(windows, store.file(scores.passages, PASSAGES))
+    return windows, len(windows.splits["test"])

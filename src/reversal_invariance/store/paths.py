@@ -47,6 +47,9 @@ class Store:
         manifest = str(self.file(tokenizers.corpus, MANIFEST))
         return [*vetted, *self.files(run.windows), *self.files(tokenizers), manifest]
 
+    def passages_of(self, scores: ScoreRequest) -> list[str]:
+        return self.files(scores.passages) if scores.passages else []
+
     def receipt_pattern(self, kind: str, key: str = "{key}", seed: object = "{seed}") -> str:
         return f"{self.root}/{RunRequest.FOLDER}/{kind}/{key}/seed{seed}/receipt.json"
 

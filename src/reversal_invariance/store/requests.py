@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from reversal_invariance.corpus import settings as corpus_settings
 from reversal_invariance.corpus.packages import PACKAGES, Wheel
-from reversal_invariance.corpus.settings import SPLITS, Source, Split
+from reversal_invariance.corpus.settings import COIN_FLIP, DIRECTIONS, SPLITS, Source, Split
 from reversal_invariance.digest import key_of
 from reversal_invariance.experiments import settings as experiment_settings
 from reversal_invariance.experiments.settings import TaskChoice
@@ -33,6 +33,7 @@ ROWS = "rows.json"
 MANIFEST = "manifest.json"
 DOCUMENTS = "documents.parquet"
 WHEEL = "package.whl"
+PASSAGES = "passages.npz"
 
 
 class Request:
@@ -126,18 +127,26 @@ class TokenizerRequest(Request):
     reversal: str
     settings: TokenizerSettings
     foreign: DownloadRequest | None = None
+    # If `reversed`, the reversed corpus stands in for the corpus, here and in all that follows.
+    direction: str = "forward"
+    sample: int = 0  # draws the text that they learn from. That of 0 is spread evenly.
 
     @cached_property
     def original(self) -> "TokenizerRequest | None":
-        """A surrogate's tokenizers are copies of these."""
-        return replace(self, corpus=self.corpus.original) if self.corpus.original else None
+        """A shuffled text has copies of these. They would give a coin flip an arrow."""
+        if not self.corpus.original or self.corpus.source.surrogate == COIN_FLIP:
+            return None
+        return replace(self, corpus=self.corpus.original)
 
     def parts(self) -> list[Request]:
         return [*super().parts(), *([self.original] if self.original else [])]
 
     def decided_by(self) -> list[Any]:
         settings = None if self.corpus.source.synthetic else self.foreign or self.settings
-        return [tokenization_settings.REVISION, self.corpus, self.pairing, self.reversal, settings]
+        taught = [self.direction, self.sample]
+        further = [] if taught == ["forward", 0] else taught
+        revision = tokenization_settings.REVISION
+        return [revision, self.corpus, self.pairing, self.reversal, settings, *further]
 
 
 @dataclass(frozen=True)
@@ -153,6 +162,20 @@ class WindowsRequest(Request):
     def key(self) -> str:
         """The context is spelled out, so that a target can ask for one that no cell has."""
         return f"{self._digest()}/{self.context}"
+
+
+@dataclass(frozen=True)
+class PassagesRequest(Request):
+    """About `limit` test windows, of text that is the same whatever the tokenizer."""
+
+    FOLDER, FILES = "passages", (PASSAGES,)
+    # Raise this when a change gives other passages, or other windows of them.
+    REVISION = 1
+    windows: WindowsRequest
+    limit: int
+
+    def decided_by(self) -> list[Any]:
+        return [self.REVISION, self.windows, self.limit]
 
 
 @dataclass(frozen=True)
@@ -232,9 +255,31 @@ class ScoreRequest(Request):
     windows: int
     split: str = "test"
     questions: int = 0  # test problems of each length, where they are drawn apart
+    is_crossed: bool = False  # then it is one of the two pairs that a seed has
+
+    @cached_property
+    def passages(self) -> PassagesRequest | None:
+        """The pairs of a crossed cell have other windows, and must still score the same text."""
+        if self.is_crossed and self.run.windows:
+            return PassagesRequest(self.run.windows, self.windows)
+        return None
 
     def decided_by(self) -> list[Any]:
-        return [self.REVISION, self.run, self.windows, self.split, self.questions]
+        further = [self.passages] if self.passages else []
+        return [self.REVISION, self.run, self.windows, self.split, self.questions, *further]
+
+    def with_tokenizers(self, direction: str, sample: int) -> "ScoreRequest":
+        assert self.run.windows
+        tokenizers = replace(self.run.windows.tokenizers, direction=direction, sample=sample)
+        windows = replace(self.run.windows, tokenizers=tokenizers)
+        return replace(self, run=replace(self.run, windows=windows))
+
+    def pairs(self, seed: int) -> dict[str, "ScoreRequest"]:
+        """Those that one seed of its cell has, by the text that their tokenizers learn from."""
+        if not (self.is_crossed and self.run.windows):
+            return {"forward": self}
+        sample = seed if self.run.windows.tokenizers.settings.resample else 0
+        return {direction: self.with_tokenizers(direction, sample) for direction in DIRECTIONS}
 
 
 @dataclass(frozen=True)
@@ -251,9 +296,15 @@ class MeasurementRequest(Request):
 
     FOLDER = "measurements"
 
+    @cached_property
+    def pairs(self) -> list[tuple[ScoreRequest, int]]:
+        """All that it reads, each with its seed."""
+        return [(pair, seed) for seed in self.seeds for pair in self.scores.pairs(seed).values()]
+
     def decided_by(self) -> list[Any]:
         settings = [self.seeds, self.validation_windows, self.alpha, *self.settings.values()]
-        return [self.revision, self.name, self.scores, *settings]
+        scores = [pair for pair, _ in self.pairs] if self.scores.is_crossed else [self.scores]
+        return [self.revision, self.name, *scores, *settings]
 
     @cached_property
     def key(self) -> str:
@@ -266,8 +317,8 @@ class PretrainedRequest(Request):
     """The scores of a published model, or of a pair, on at most `windows` of test text."""
 
     FOLDER = "pretrained"
-    # Raise this when a change gives other rows for the same model and text.
-    REVISION = 1
+    # Raise these when a change gives other rows for the same model and text, or another gap.
+    REVISION, GAP_REVISION = 1, 2
     corpus: CorpusRequest
     model: DownloadRequest
     reversed_model: DownloadRequest | None
@@ -284,7 +335,7 @@ class PretrainedRequest(Request):
 
     def decided_by(self) -> list[Any]:
         revisions = [self.REVISION, tokenization_settings.WINDOWS_REVISION]
-        reversal = self.reversed_model and [self.reversal, self.corpus_reversal]
+        reversal = self.reversed_model and [self.reversal, self.corpus_reversal, self.GAP_REVISION]
         settings = [reversal, self.context, self.windows, self.alpha]
         return [revisions, self.corpus, *self.downloads, *settings]
 

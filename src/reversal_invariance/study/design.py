@@ -35,7 +35,7 @@ from reversal_invariance.store.requests import (
     StabilityRequest,
     WindowsRequest,
 )
-from reversal_invariance.study.entries import check_pretrained, check_reversal
+from reversal_invariance.study.entries import check_defined, check_pretrained, check_reversal
 from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell, Grid
@@ -53,6 +53,15 @@ class Entry(NamedTuple):
 
 def seeded(scores: ScoreRequest, labels: Record, seeds: list[int]) -> list[Entry]:
     return [Entry(scores, labels | {"seed": seed}, seed) for seed in seeds]
+
+
+def pairs_of(cell: Cell, seed: int) -> list[Entry]:
+    """A `tokenizer` that was not learned here is trained on neither direction."""
+    is_learned = cell.labels["vocab_size"] is not None
+    return [
+        Entry(pair, cell.labels | {"seed": seed, "tokenizer": text if is_learned else None}, seed)
+        for text, pair in cell.pairs(seed).items()
+    ]
 
 
 class Study:
@@ -74,6 +83,8 @@ class Study:
             self.base.texts_among(entry.corpora, f"pretrained[{index}].corpora")
             for index, entry in enumerate(config.pretrained)
         ]
+        for name in (name for pair in config.compared_corpora for name in pair):
+            check_defined(name, [s.name for s in config.corpora], "corpora", "compared_corpora")
         self.grid = Grid(self.base, self.resolved)
         self.cells = self.grid.cells
         self.experiments = Experiments(self.base)
@@ -108,6 +119,7 @@ class Study:
             labels = self.grid.axis_labels(variant, name, sections=CORPUS_SECTIONS)
             labels |= {"corpus": name, "surrogate_of": variant.original_of(name)}
             labels["files_left_out"] = self.fingerprints.files_left_out(variant.sources[name])
+            labels["control"] = name in variant.controls
             yield Entry(variant.reversed_corpus(name), labels)
 
     def stabilities(self) -> Iterator[Entry]:
@@ -136,7 +148,10 @@ class Study:
         settings, alpha = self.config.kgrams, self.config.statistics.alpha
         for name, variant in self.firsts:
             for symbol, order in asdict(settings.orders).items():
-                if name in variant.texts or symbol == "character":
+                is_text = name in variant.texts
+                if (is_text and name not in variant.controls) or (
+                    not is_text and symbol == "character"
+                ):
                     tokenizers = variant.tokenizers(name) if symbol == "token" else None
                     counted = (variant.corpus(name), symbol, tokenizers, settings.max_mb, order)
                     yield Entry(KgramRequest(*counted, alpha), {"corpus": name, "unit": symbol})
@@ -147,12 +162,15 @@ class Study:
 
     def pairs(self) -> Iterator[Entry]:
         for cell in self.cells:
-            yield from seeded(cell.scores, cell.labels, cell.seeds)
+            for seed in cell.seeds:
+                yield from pairs_of(cell, seed)
 
     def twins(self) -> Iterator[Entry]:
         for cell in self.grid.null_cells:
-            twin = replace(cell.scores, run=replace(cell.run, kind="twin"))
-            yield from seeded(twin, cell.labels, cell.seeds)
+            for seed in cell.seeds:
+                pair = cell.first_pair(seed)
+                twin = replace(pair, run=replace(pair.run, kind="twin"))
+                yield Entry(twin, cell.labels | {"seed": seed}, seed)
 
     def measurements(self, name: str) -> Iterator[Entry]:
         measurement, config = MEASUREMENTS[name], self.config
@@ -261,6 +279,7 @@ class Study:
         keys = cell_keys(labels) or ["task", "condition", "objective", "weight"]
         shown = [str(labels[name]) for name in keys if labels[name] is not None]
         factor = [f"factor {labels['factor']:g}"] if "factor" in labels else []
+        shown += ["reversed tokenizer"] if labels.get("tokenizer") == "reversed" else []
         return " ".join([*shown, *factor, *(["twin"] if self.request(key).kind == "twin" else [])])
 
     def request(self, key: str) -> Any:

@@ -30,11 +30,13 @@ _BY_CORPUS = {
     requests.CorpusRequest: 0.1,
     requests.ReversalRequest: 0.1,
     requests.WindowsRequest: 1.0,
+    requests.PassagesRequest: 0.05,
     requests.StabilityRequest: 0.4,
     requests.KgramRequest: 0.3,
 }
 _BY_SAMPLE, _BY_SAMPLE_OF_TWO = 0.4, 2
 _RANDOM_CHECKS = 25
+_BY_COUNTED_TOKEN = 5e-7
 # The checks of a pair in float64, as so many windows scored, and the passes that spans take.
 _THEOREM_WINDOWS, _SPAN_PASSES = 2500, 5
 
@@ -114,12 +116,19 @@ class Efforts:
         if isinstance(request, ScoreRequest):
             return self._of_model(request.run, 0, 2 * request.windows)
         if isinstance(request, requests.MeasurementRequest):
+            if request.name == "baseline":
+                training = request.scores.run.training
+                read = (
+                    training.steps * training.batch_size * request.scores.run.architecture.context
+                )
+                return Effort(LAUNCH + len(request.pairs) * _BY_COUNTED_TOKEN * read)
             if not MEASUREMENTS[request.name].reads_weights:
                 return Effort(LAUNCH)
             tested = request.scores.windows
             spans = _SPAN_PASSES * min(tested, request.settings.get("span_windows", 0))
             windows = spans or (tested + _THEOREM_WINDOWS) / len(DIRECTIONS)
-            return self._of_model(request.scores.run, 0, len(request.seeds) * windows)
+            pairs = len(request.pairs if spans else request.seeds)
+            return self._of_model(request.scores.run, 0, pairs * windows)
         if isinstance(request, requests.PretrainedRequest):
             flops = needs_of_published(self._store, request).flops
             return Effort(LAUNCH + flops / _FLOPS_PER_SECOND)
@@ -155,5 +164,6 @@ class Efforts:
             yield request, self.of(request, seed)
             if isinstance(request, ScoreRequest):
                 pending.append((request.run, seed))
+                pending += [(request.passages, None)] if request.passages else []
             elif not isinstance(request, requests.MeasurementRequest):
                 pending += [(part, None) for part in request.parts()]

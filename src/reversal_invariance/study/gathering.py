@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reversal_invariance.analysis.register import TABLES
+from reversal_invariance.corpus.settings import opposite
 from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.measurements.register import MEASUREMENTS
 from reversal_invariance.storage import Record
 from reversal_invariance.store.requests import MANIFEST, PretrainedRequest, ScoreRequest
 from reversal_invariance.store.runs import windows_digest
 from reversal_invariance.study.design import Entry, Study
+from reversal_invariance.tokenization.settings import MIRRORED_PAIRINGS
 
 
 def entries_of(study: Study, rule: str) -> list[Entry]:
-    """Those that one rule of `GATHERED` reads."""
+    """Those that one rule reads."""
     own = {
         "corpus_table": [study.reversals],
         "tokenizer_tables": [study.stabilities, study.convergences],
@@ -39,9 +41,22 @@ def files_read(study: Study, entries: Iterable[Entry]) -> Iterator[str]:
             yield str(study.store.file(request.corpus, MANIFEST))
 
 
+def _by_corpus(row: Record) -> Record:
+    """A run's `direction` and `tokenizer`, as the corpus has them and not as its pair does."""
+    if not row.get("tokenizer"):
+        return row
+    if row["pairing"] not in MIRRORED_PAIRINGS:
+        return row | {"tokenizer": row["direction"]}
+    if row["tokenizer"] == "reversed":
+        return row | {"direction": opposite(row["direction"])}
+    return row
+
+
 def labelled(record: Record, labels: Record) -> Record:
     return {
-        name: [row | labels for row in rows] if name in TABLES or name == "answers" else rows
+        name: [_by_corpus(row | labels) for row in rows]
+        if name in TABLES or name == "answers"
+        else rows
         for name, rows in record.items()
     }
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -26,6 +26,7 @@ from reversal_invariance.study.axes import (
 from reversal_invariance.study.config import Axes, Config, ModelAxes, Sweep
 from reversal_invariance.study.entries import check_defined
 from reversal_invariance.study.variant import Variant
+from reversal_invariance.tokenization.settings import CROSSED, TokenizerSettings
 
 MAX_PAIRS = 10_000
 # The sections of the config that decide a corpus's documents, and those that decide its tokens.
@@ -41,21 +42,34 @@ class Cell:
 
     labels: Record  # its columns in a table
     variant: Variant
-    scores: ScoreRequest
+    scores: ScoreRequest  # in a crossed cell, what its pairs have in common
     seeds: list[int]
     is_control: bool
+    _pairs: dict[int, dict[str, ScoreRequest]] = field(default_factory=dict, repr=False)
+
+    def pairs(self, seed: int) -> dict[str, ScoreRequest]:
+        """By the text that their tokenizers learn from."""
+        if seed not in self._pairs:
+            self._pairs[seed] = self.scores.pairs(seed)
+        return self._pairs[seed]
+
+    def first_pair(self, seed: int) -> ScoreRequest:
+        return self.pairs(seed)["forward"]
 
     @property
     def run(self) -> RunRequest:
-        return self.scores.run
+        """The first that it trains."""
+        return self.first_pair(self.seeds[0]).run
 
 
 def _for_controls(config: Config) -> Config:
-    """Controls have a budget of their own, one CPU and NLL, so that they work in any study."""
+    """Controls have their own budget and tokenizer, one CPU and NLL, to work in any study."""
     own = config.controls
     training = replace(config.training, steps=own.steps, batch_size=own.batch_size)
     return replace(
         config,
+        reversal="codepoint",
+        tokenizer=TokenizerSettings(),
         training=replace(training, batch_tokens=None, device="cpu", devices=1, objective=PLAIN),
         evaluation=replace(config.evaluation, test_windows=own.test_windows),
     )
@@ -125,7 +139,7 @@ class Grid:
             if key == "grid":
                 self.null_cells = list(self._cells.values())[: config.null_cells]
         controls = [source.name for source in config.controls.corpora]
-        self._add("controls", controls, ["exact"], config.controls, {})
+        self._add("controls", controls, [CROSSED], config.controls, {})
 
     def _variant(self, values: Record) -> Variant:
         values = self._first_values | values
@@ -141,10 +155,7 @@ class Grid:
         for corpus in corpora:
             check_defined(corpus, self._base.sources, "corpora", f"{key}.corpora")
         lists: list[list[Any]] = [corpora, pairings, grid.sizes, grid.positions, grid.contexts]
-        if self._pairs + math.prod(map(len, [*lists, *axes.values(), grid.seeds])) > MAX_PAIRS:
-            raise StudyError(
-                f"`{key}` takes the study over the limit of {MAX_PAIRS} pairs. Shorten its lists."
-            )
+        self._check_room(key, math.prod(map(len, [*lists, *axes.values(), grid.seeds])))
         points = [dict(zip(axes, v, strict=True)) for v in itertools.product(*axes.values())]
         made = [
             self._add_cell(names, values, grid.seeds, key)
@@ -158,10 +169,17 @@ class Grid:
                     "runs. It applies to none of these cells, or another setting overrules it."
                 )
 
+    def _check_room(self, key: str, more: int) -> None:
+        if self._pairs + more > MAX_PAIRS:
+            raise StudyError(
+                f"`{key}` takes the study over the limit of {MAX_PAIRS} pairs, of which a crossed "
+                "cell has two for each seed. Shorten its lists."
+            )
+
     def _add_cell(self, names: tuple[Any, ...], values: Record, seeds: list[int], key: str) -> Cell:
         """Values that give the same runs give one cell, or Holm's method would count it twice."""
         corpus, pairing, size, positions, context = names
-        is_control = any(source.name == corpus for source in self._base.config.controls.corpora)
+        is_control = corpus in self._base.controls
         try:
             variant = self._controls() if is_control else self._variant(values)
             run = variant.pair(corpus, pairing, size, positions, context, key)
@@ -170,13 +188,18 @@ class Grid:
             raise StudyError(f"with {where}: {error}" if values else str(error)) from None
         assert run.windows
         positions = run.architecture.positions or None
-        names = (corpus, run.windows.tokenizers.pairing, size, positions, context)
+        is_crossed = pairing == CROSSED and variant.can_cross(corpus)
+        pairing = CROSSED if is_crossed else run.windows.tokenizers.pairing
+        names = (corpus, pairing, size, positions, context)
         if (*names, run.key) not in self._cells:
             labels = dict(zip(CELL, names, strict=True)) | self._labels(variant, run, corpus, size)
-            scores = ScoreRequest(run, variant.config.evaluation.test_windows)
+            scores = ScoreRequest(
+                run, variant.config.evaluation.test_windows, is_crossed=is_crossed
+            )
             self._cells[*names, run.key] = Cell(labels, variant, scores, [], is_control)
         cell = self._cells[*names, run.key]
-        self._pairs += len(set(seeds) - set(cell.seeds))
+        self._pairs += (2 if is_crossed else 1) * len(set(seeds) - set(cell.seeds))
+        self._check_room(key, 0)
         cell.seeds = sorted({*cell.seeds, *seeds})
         return cell
 

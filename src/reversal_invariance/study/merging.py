@@ -87,10 +87,11 @@ class Merged(NamedTuple):
     notes: list[str]
 
 
-def merge_parts(study: Study) -> Merged:
-    """Take into the store what the config asks for from the study's parts."""
+def merge_parts(study: Study, earlier: Iterable[Entry] = ()) -> Merged:
+    """Take into the store what the config asks for from the study's parts, and `earlier` too."""
     paths, merged = _files(study), Merged(set(), [])
-    wanted = _records(study.store, study.all_entries) if paths else {}
+    entries = [*study.all_entries, *earlier] if paths else []
+    wanted = _records(study.store, entries)
     for path in paths:
         with _opened(path) as (archive, _):
             names = set(archive.namelist()) - {_HEADER}

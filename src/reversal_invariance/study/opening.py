@@ -7,6 +7,7 @@ from pathlib import Path
 from reversal_invariance.errors import StudyError
 from reversal_invariance.storage import Record, write_record
 from reversal_invariance.store.paths import LAYOUT
+from reversal_invariance.store.requests import RunRequest
 from reversal_invariance.store.runs import RECORD, run_named_by, windows_digest
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.earlier import METRICS, clear, is_copy, move, new_earlier_folder
@@ -24,11 +25,19 @@ _DATA = ("corpora", "tokenizers", "windows", "measurements")
 
 def _runs_to_show(study: Study) -> dict[Path, str | None]:
     """For each folder under `runs`, the name of its run, if the store has that."""
-    names = {}
+    names: dict[Path, str | None] = {}
+    digests: dict[str, str | None] = {}
+
+    def digest(run: RunRequest) -> str | None:
+        if run.key not in digests:
+            digests[run.key] = windows_digest(study.store, run.windows)
+        return digests[run.key]
+
     for cell in study.cells:
-        folder, windows = folder_of(study, cell), windows_digest(study.store, cell.run.windows)
+        folder = folder_of(study, cell)
         for seed in cell.seeds:
-            names[folder / f"seed{seed}"] = run_named_by(study.store, cell.run, seed, windows)
+            run = cell.first_pair(seed).run
+            names[folder / f"seed{seed}"] = run_named_by(study.store, run, seed, digest(run))
     return names
 
 

@@ -17,7 +17,8 @@ def _group_of(request: Request) -> str:
     if isinstance(request, MeasurementRequest):
         request = request.scores
     if isinstance(request, ScoreRequest):
-        return request.run.ladder or request.run.key
+        run = (request.with_tokenizers("forward", 0) if request.is_crossed else request).run
+        return run.ladder or run.key
     return request.key
 
 

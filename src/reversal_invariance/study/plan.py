@@ -30,9 +30,14 @@ def _work(study: Study) -> Iterator[_Work]:
         corpus, size = cell.labels["corpus"], cell.labels["size"]
         axes = {} if cell.is_control else study.grid.axis_labels(cell.variant, corpus, size)
         settings = ", ".join(f"{key} {value}" for key, value in axes.items() if value is not None)
-        yield (corpus, size, settings), cell.run, cell.seeds
-        if any(cell is other for other in study.grid.null_cells):
-            yield (corpus, size, settings), replace(cell.run, kind="twin"), cell.seeds
+        runs: dict[str, _Work] = {}
+        for seed in cell.seeds:
+            trained = [pair.run for pair in cell.pairs(seed).values()]
+            if any(cell is other for other in study.grid.null_cells):
+                trained.append(replace(trained[0], kind="twin"))
+            for run in trained:
+                runs.setdefault(run.key, ((corpus, size, settings), run, []))[2].append(seed)
+        yield from runs.values()
     counted: dict[str, set[int]] = defaultdict(set)
     for arm in (arm for name in study.hypotheses for arm in study.experiments.arms(name)):
         run = arm.scores.run

@@ -2,7 +2,7 @@
 
 from dataclasses import fields, replace
 
-from reversal_invariance.corpus.settings import Source
+from reversal_invariance.corpus.settings import COIN_FLIP, Source, known_answer
 from reversal_invariance.errors import StudyError
 from reversal_invariance.hub import is_on_disk
 from reversal_invariance.model.register import family_of
@@ -43,8 +43,11 @@ def _sources(config: Config) -> dict[str, Source]:
         for index, source in enumerate(entries):
             if source.name.lower() in map(str.lower, sources):
                 raise StudyError(f"`{key}[{index}].name` repeats {source.name}. Rename it.")
-            if key != "corpora" and not source.synthetic:
-                raise StudyError(f"`{key}[{index}].synthetic` is missing. Add it.")
+            if key != "corpora" and not (source.synthetic or known_answer(source)):
+                raise StudyError(
+                    f"`{key}[{index}]` has no known answer. Give it `synthetic`, `surrogate: "
+                    f"{COIN_FLIP}`, or a `package` that was built to be a control."
+                )
             sources[source.name] = checked_source(source, f"{key}[{index}]")
     return sources
 
@@ -53,6 +56,7 @@ class Variant:
     def __init__(self, config: Config, fingerprints: Fingerprints) -> None:
         self.config, self.fingerprints = config, fingerprints
         self.sources = _sources(config)
+        self.controls = [source.name for source in config.controls.corpora]
         self.texts = [name for name, source in self.sources.items() if not source.synthetic]
         check_objective(config.training.objective, "training.objective")
         check_tokenizer(config.tokenizer)
@@ -60,12 +64,12 @@ class Variant:
             check_size(size, f"sizes.{name}")
 
     def texts_among(self, names: list[str], key: str) -> list[str]:
-        """Those that the setting `key` names, or all if it names none."""
+        """Those that the setting `key` names, or if it names none, all but the controls."""
         for name in names:
             check_defined(name, self.sources, "corpora", key)
             if name not in self.texts:
                 raise StudyError(f"`{key}` names {name}, which is synthetic. Name a text.")
-        return names or self.texts
+        return names or [name for name in self.texts if name not in self.controls]
 
     def reversal(self, corpus: str) -> str:
         if corpus not in self.texts:
@@ -91,15 +95,21 @@ class Variant:
         return CorpusRequest(source, self.config.split, content)
 
     def original_of(self, corpus: str) -> str | None:
-        """The corpus that a surrogate was shuffled from, if the study lists it."""
+        """The corpus that a surrogate was made from, if the study lists it."""
         if not (original := self.corpus(corpus).original):
             return None
-        alike = (name for name in self.sources if self.reversal(name) == self.reversal(corpus))
+        peers = (n for n in self.sources if (n in self.controls) == (corpus in self.controls))
+        alike = (name for name in peers if self.reversal(name) == self.reversal(corpus))
         return next((name for name in alike if self.corpus(name).key == original.key), None)
 
     def has_own_tokenizers(self, corpus: str) -> bool:
-        """A text, and not a surrogate whose tokenizers the study measures on its original."""
-        return corpus in self.texts and not self.original_of(corpus)
+        """A text under study, and no surrogate of one whose tokenizers are measured already."""
+        return corpus in self.texts and corpus not in self.controls and not self.original_of(corpus)
+
+    def can_cross(self, corpus: str) -> bool:
+        """Only an exact pair that is learned from the text has a twin on the reversed text."""
+        is_learned = self.tokenizer_label(corpus, "vocab_size") is not None
+        return is_learned and "exact" in self.pairings(corpus)
 
     def tokenizers(self, corpus: str, pairing: str | None = None) -> TokenizerRequest:
         allowed, reversal = self.pairings(corpus), self.reversal(corpus)

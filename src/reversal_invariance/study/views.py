@@ -23,7 +23,7 @@ from reversal_invariance.store.requests import (
     WindowsRequest,
 )
 from reversal_invariance.store.runs import RECORD, find_run
-from reversal_invariance.study.design import Entry, Study
+from reversal_invariance.study.design import Entry, Study, pairs_of
 from reversal_invariance.study.earlier import METRICS, clear, is_copy, new_earlier_folder
 from reversal_invariance.study.gathering import read_entries
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell
@@ -90,7 +90,8 @@ def _show_manifest(study: Study, corpus: CorpusRequest, path: Path) -> None:
 def _tokenizers(study: Study, measured: bool = False) -> Iterator[View]:
     for name, variant in used_corpora(study, TOKENIZER_SECTIONS):
         level = study.grid.level(variant, name, "", TOKENIZER_SECTIONS)
-        for pairing in variant.pairings(name)[0 if study.cells else -1 :]:
+        is_compared = study.cells and name not in variant.controls
+        for pairing in variant.pairings(name)[0 if is_compared else -1 :]:
             request = variant.tokenizers(name, pairing)
             folder = study.paths.tokenizers(name, pairing, level)
             sources = list(map(Path, study.store.files(request)))
@@ -100,13 +101,13 @@ def _tokenizers(study: Study, measured: bool = False) -> Iterator[View]:
 
 
 def _show_pair(study: Study, cell: Cell, seed: int, folder: Path) -> None:
-    stored = find_run(study.store, cell.run, seed)
+    stored = find_run(study.store, cell.first_pair(seed).run, seed)
     if not is_copy(folder, stored.folder):
         clear(study, folder, new_earlier_folder(study))
     for name in (RECORD, *stored.record["files"]):
         if not (folder / name).exists():
             copy(stored.folder / name if name == RECORD else stored.file(name), folder / name)
-    entry = Entry(cell.scores, cell.labels | {"seed": seed}, seed)
+    entry = pairs_of(cell, seed)[0]
     write_record(folder / METRICS, next(read_entries(study, [entry])))
 
 
@@ -117,20 +118,22 @@ def folder_of(study: Study, cell: Cell) -> Path:
 
 def _pair(study: Study, cell: Cell, seed: int, folder: Path) -> View:
     names = (*(f"{direction}.safetensors" for direction in DIRECTIONS), METRICS)
-    needs = [study.store.receipt(cell.run, seed), study.store.rows(cell.scores, seed)]
+    pair = cell.first_pair(seed)
+    needs = [study.store.receipt(pair.run, seed), study.store.rows(pair, seed)]
     return View(
         [folder / name for name in names], needs, partial(_show_pair, study, cell, seed, folder)
     )
 
 
 def _pairs(study: Study) -> Iterator[View]:
-    """A pair that has scores and no receipt came in a part, without its weights."""
+    """Each seed's first. One that has scores and no receipt came in a part, without its weights."""
     store = study.store
     for cell in study.cells:
         folder = folder_of(study, cell)
         for seed in cell.seeds:
-            is_scored = Path(store.rows(cell.scores, seed)).exists()
-            if not is_scored or Path(store.receipt(cell.run, seed)).exists():
+            pair = cell.first_pair(seed)
+            is_scored = Path(store.rows(pair, seed)).exists()
+            if not is_scored or Path(store.receipt(pair.run, seed)).exists():
                 yield _pair(study, cell, seed, folder / f"seed{seed}")
 
 

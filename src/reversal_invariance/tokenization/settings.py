@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from reversal_invariance.settings import Megabytes, OneOf, Setting, Text, Values, listed, whole
+from reversal_invariance.settings import (
+    Flag,
+    Megabytes,
+    OneOf,
+    Setting,
+    Text,
+    Values,
+    listed,
+    whole,
+)
 
 # Raise these when a change gives other tokenizers or another π, other windows, or other rows
 # of tokenizers.csv, violations.csv and convergence.csv.
@@ -56,6 +65,14 @@ class TokenizerSettings:
         Segmentation,
         Setting("[Where a space goes](../docs/tokenizers.md#segmentations) in the forward text."),
     ] = SPACE_BEFORE
+    resample: Annotated[
+        Flag,
+        Setting(
+            "Whether each seed of a crossed cell learns its tokenizers from [a sample of its "
+            "own](../docs/method.md#what-an-interval-covers), so that intervals cover that choice.",
+            inert="says what an interval covers, and holds for the whole study",
+        ),
+    ] = True
 
     @property
     def is_foreign(self) -> bool:
@@ -87,3 +104,7 @@ PAIRINGS_OF_REVERSAL = {
 }
 # These satisfy Eq. 3 by construction.
 STABLE_PAIRINGS = ("exact", "shared")
+# A cell with the exact pair of the text, and that of its reversal.
+CROSSED = "crossed"
+# In these cells, the two runs of a pair read the same tokens.
+MIRRORED_PAIRINGS = (*STABLE_PAIRINGS, CROSSED)

@@ -1,6 +1,6 @@
 """Paired windows on disk: what the trainer reads. Needs numpy alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,8 @@ class Windows:
     widths: NDArray[np.int64]  # direction × id: the bytes in each token
     edges: Edges = field(default_factory=dict)
     digest: str = ""  # of all that decides the weights
+    # Where each block of the test split starts, if its text decides that and not its windows.
+    block_starts: Sequence[int] = ()
 
     @property
     def vocab_size(self) -> int:

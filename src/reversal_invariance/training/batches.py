@@ -5,6 +5,8 @@ import torch
 from numpy.typing import NDArray
 from torch.utils.data import Dataset
 
+from reversal_invariance.training.order import reading_order
+
 
 class Batches(Dataset[torch.Tensor]):
     """Visits every window once in each epoch, in an order that the seed draws."""
@@ -17,15 +19,8 @@ class Batches(Dataset[torch.Tensor]):
         seed: int,
         nested: bool = False,
     ) -> None:
-        """Only if `nested` are the batches of a short run the first ones of a longer run."""
         self._tokens = tokens
-        generator = np.random.default_rng(seed)
-        needed, count = steps * size, len(tokens)
-        epochs = [
-            generator.choice(count, count if nested else min(count, needed - start), replace=False)
-            for start in range(0, needed, count)
-        ]
-        self._order = np.concatenate(epochs)[:needed].reshape(steps, size)
+        self._order = reading_order(len(tokens), steps * size, seed, nested).reshape(steps, size)
 
     def __len__(self) -> int:
         return len(self._order)

@@ -1,4 +1,4 @@
-"""Times steps of training on this machine's CPU, with random tokens."""
+"""Times steps of training on this machine, with random tokens."""
 
 import time
 from functools import partial
@@ -16,23 +16,28 @@ from reversal_invariance.training.module import LanguageModel
 from reversal_invariance.training.recipes import RECIPES
 from reversal_invariance.training.settings import Training
 
-_WARM_UP_STEPS = 3
+# On a GPU, the first few also record the graph that the others replay.
+_WARM_UP_STEPS = 8
 
 
 class _Clock(pl.Callback):
     def __init__(self) -> None:
         self.times: list[float] = []
 
-    def on_train_batch_end(self, *_: Any) -> None:
+    def on_train_batch_end(self, trainer: Any, module: Any, *_: Any) -> None:
+        if module.device.type == "cuda":
+            torch.cuda.synchronize()
         self.times.append(time.perf_counter())
 
 
-def seconds_per_step(shape: Architecture, vocab_size: int, batch_size: int, steps: int) -> float:
+def seconds_per_step(
+    shape: Architecture, vocab_size: int, batch_size: int, steps: int, device: str = "cpu"
+) -> float:
     """On one thread, over `steps` after the first few."""
     torch.set_num_threads(1)
     whole = _WARM_UP_STEPS + steps
     tokens = np.random.default_rng(0).integers(vocab_size, size=(8 * batch_size, shape.context))
     plan = partial(RECIPES[shape.training_recipe].schedule, training=Training(whole))
     module, clock = LanguageModel(build_network(shape, vocab_size), plan, compiled=False), _Clock()
-    fit(module, Batches(tokens, whole, batch_size, seed=0), "cpu", 1, [clock])
+    fit(module, Batches(tokens, whole, batch_size, seed=0), device, 1, [clock])
     return (clock.times[-1] - clock.times[_WARM_UP_STEPS - 1]) / steps

@@ -10,7 +10,7 @@ from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.claims.identities import exactness, identity
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import Tables, on_text
-from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
+from reversal_invariance.tokenization.settings import MIRRORED_PAIRINGS
 from reversal_invariance.verification.settings import BROKEN, EXACT
 
 # Rounding grows with each step of the optimiser, to about 1e-9 on some corpora.
@@ -31,7 +31,7 @@ def invariance_mirrored(tables: Tables, statistics: Statistics) -> Finding:
 def invariance_causal(tables: Tables, statistics: Statistics) -> Finding:
     # Eq. 7 is about the mean loss, so a difference in single windows would not refute it.
     finding = identity(tables, "causal", "loss_difference")
-    models = on_text(tables, "causal").filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
+    models = on_text(tables, "causal").filter(pl.col("pairing").is_in(MIRRORED_PAIRINGS))
     models = models.drop_nulls(cs.ends_with("bits_per_byte"))
     if models.is_empty():
         return finding

@@ -7,9 +7,9 @@ import polars as pl
 
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.experiments import over_seeds, paired
-from reversal_invariance.analysis.gaps import MIN_SEEDS, holm
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import Tables
+from reversal_invariance.analysis.verdicts import MIN_SEEDS, holm
 from reversal_invariance.columns import OBJECTIVE
 from reversal_invariance.experiments.settings import EASY_FORMAT
 from reversal_invariance.experiments.tables import QUESTION

@@ -6,9 +6,9 @@ import polars as pl
 
 from reversal_invariance.analysis.cells import describe, join_cells, keys_of, swept
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
-from reversal_invariance.analysis.gaps import MIN_SEEDS, holm
 from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import Tables, on_text, under_nll
+from reversal_invariance.analysis.tables import Tables, on_language, under_nll
+from reversal_invariance.analysis.verdicts import MIN_SEEDS, holm
 from reversal_invariance.intervals import Estimate
 from reversal_invariance.storage import Record
 from reversal_invariance.verification.settings import BROKEN, EXACT
@@ -75,7 +75,7 @@ def perplexity_floor(tables: Tables, statistics: Statistics) -> Finding:
 def irreversibility(tables: Tables, statistics: Statistics) -> Finding:
     """Judged on pairs of characters, where counts are ample and the bound needs no smoothing."""
     pairs = (pl.col("unit") == "character") & (pl.col("order") == 2)
-    text = on_text(tables, "divergence").filter(pairs).drop_nulls("nats")
+    text = on_language(tables, "divergence").filter(pairs).drop_nulls("nats")
     bounds = text.filter(estimator="variational").to_dicts()
     if not bounds:
         return NOT_RUN

@@ -6,27 +6,27 @@ import polars as pl
 
 from reversal_invariance.analysis.cells import join_cells, keys_of
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
-from reversal_invariance.analysis.gaps import MIN_SEEDS
 from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import WHOLE_WINDOW, Tables, on_text, under_nll
-from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
+from reversal_invariance.analysis.tables import Tables, on_language, under_nll
+from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.measurements.effects import DIRECTION
 
 
 def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     """Both verdicts are about the margin, so that more seeds cannot turn one into the other."""
-    if (gaps := under_nll(on_text(tables, "gaps"))).is_empty():
+    if (gaps := under_nll(on_language(tables, "gaps"))).is_empty():
         return NOT_RUN
-    gaps = gaps.filter(pl.col("pairing").is_in(STABLE_PAIRINGS))
+    gaps = gaps.filter(effect=DIRECTION)
     if gaps.is_empty():
-        return Finding("inconclusive", "No cell uses a pairing that guarantees Eq. 3.")
+        return Finding(
+            "inconclusive", "No cell is crossed, so none tells direction from tokenizer."
+        )
     margin, counts = statistics.margin_pct, Counter(gaps["verdict"])
     low, high = pl.col("ci_low"), pl.col("ci_high")
-    # The gaps' own intervals are for one sample of test text. These cover that sample too.
-    whole = tables["window_gaps"].filter(WHOLE_WINDOW)
     outside, cells = (low > margin) | (high < -margin), gaps.select(keys_of(gaps))
-    beyond = join_cells(gaps, whole.filter(outside), how="semi")["beyond_margin"].sum()
+    beyond = gaps["beyond_margin"].sum()
     evidence = (
-        f"Of {len(gaps)} cells that obey Eq. 3: "
+        f"Of {len(gaps)} cells that measure direction: "
         + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
         + f"; {beyond} shown to lie beyond the margin."
     )
@@ -41,17 +41,17 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     if beyond:
         return Finding("fails", evidence)
     inside = ((low > -margin) & (high < margin)).fill_null(False).all()
-    ends, bands = (join_cells(cells, rows, how="left") for rows in (whole, tables["bands"]))
+    bands = join_cells(cells, tables["bands"], how="left")
     if statistics.rules == 1:
         if counts["equivalent"] < len(gaps):
             return Finding("inconclusive", evidence)
-        if ends.select(inside).item() and bands.select(inside).item():
+        if gaps.select(inside).item() and bands.select(inside).item():
             return Finding("holds", evidence)
-        doubt = "But other test text, or earlier steps, are not shown to be within the margin."
+        doubt = "But not every interval, at the end and at earlier steps, is within the margin."
         return Finding("inconclusive", f"{evidence} {doubt}")
     # A verdict that needs every cell to pass needs no correction for their number.
     sound = ((gaps["seeds"] >= MIN_SEEDS) & (gaps["seeds_lost"] == 0)).all()
-    if not sound or not ends.select(inside).item():
+    if not sound or not gaps.select(inside).item():
         doubt = "Not every final gap is shown to be within the margin, over seeds and test text."
     elif len(bands.filter(outside)):
         doubt = "The final gaps are within the margin, but at an earlier step one lies beyond it."

@@ -1,0 +1,40 @@
+import numpy as np
+
+from reversal_invariance.command import run
+from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.passages import sample_passages
+from reversal_invariance.corpus.reversal import in_direction
+from reversal_invariance.pooling import BLOCKS
+from reversal_invariance.storage import read_record
+from reversal_invariance.store.data import open_windows
+from reversal_invariance.store.paths import Store
+from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, PASSAGES, PassagesRequest
+from reversal_invariance.tokenization.alignment import load_aligned
+from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.tokenization.passages import write_passages
+
+# About that of English with 512 tokens. The true one would make the text depend on the tokenizer.
+_BYTES_PER_TOKEN = 2
+# A passage ends in two short windows, which should be few among its others.
+_MOST_CONTEXTS, _LEAST_PASSAGES = 32, 4 * BLOCKS
+
+
+def main(study: str, request: PassagesRequest) -> None:
+    """Choose passages of the test text, and cut each into windows."""
+    store, tokenizers, context = Store(study), request.windows.tokenizers, request.windows.context
+    total = read_record(store.file(tokenizers.corpus, MANIFEST))["splits"]["test"]["bytes"]
+    wanted = min(total, request.limit * context * _BYTES_PER_TOKEN)
+    length = max(context, min(_MOST_CONTEXTS * context, wanted // _LEAST_PASSAGES))
+    documents = read_documents(store.file(tokenizers.corpus, DOCUMENTS), ["test"])
+    passages = sample_passages((document.text for document in documents), wanted / total, length)
+
+    pair, _ = load_aligned(store.files(tokenizers), tokenizers.reversal)
+    cut = [list(pack(pair, in_direction(p, tokenizers.direction), context)) for p in passages]
+    shares = np.array_split(np.arange(len(cut)), min(BLOCKS, len(cut)))
+    blocks = [[window for index in share for window in cut[index]] for share in shares]
+    digest = open_windows(store, request.windows, ()).digest
+    write_passages(store.file(request, PASSAGES), blocks, context, digest)
+
+
+if __name__ == "__main__":
+    run(main)
