@@ -47,7 +47,7 @@ def _job(name: str) -> Any:
 
 
 def _study(text: Text) -> Study:
-    corpus = {"name": "text", "path": text.file, "max_mb": 1.5, "surrogate": "coin-flip"}
+    corpus = {"name": "text", "path": text.file, "max_mb": 1, "surrogate": "coin-flip"}
     first = text.coins * text.seeds
     return Study(
         {"version": 2, "corpora": [corpus], "split": {"seed": text.coins}}

@@ -16,12 +16,16 @@ import jobs
 from reversal_invariance import Results
 from reversal_invariance.analysis.gaps import effect_table, gap_table
 from reversal_invariance.analysis.replicates import with_blocks
+from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.spans import judge_spans
 from reversal_invariance.analysis.tables import table_of, write_table
+from reversal_invariance.analysis.verdicts import weigh
 from reversal_invariance.corpus import surrogates
-from reversal_invariance.corpus.passages import sample_passages
+from reversal_invariance.corpus.documents import Document
+from reversal_invariance.corpus.passages import in_blocks, sample_passages
 from reversal_invariance.errors import StudyError
 from reversal_invariance.information import kneser_ney
+from reversal_invariance.pooling import log_loss_by_block
 from reversal_invariance.store.data import open_scored
 from reversal_invariance.store.requests import PASSAGES
 from reversal_invariance.study.design import Study
@@ -122,7 +126,7 @@ def test_every_run_is_scored_on_the_same_bytes_though_its_windows_differ(studies
     study = studies["text"]
     runs = [run for record in made(study, study.pairs()) for run in record["runs"]]
     sizes = {tuple(np.sum(run["sums"]["bytes"], axis=1)) for run in runs}
-    assert len(runs) == 8 and len(sizes) == 1 and len(sizes.pop()) > 8
+    assert len(runs) == 8 and len(sizes) == 1 and len(sizes.pop()) >= 3
     tokenizers = (entry.request.run.windows.tokenizers for entry in study.pairs())
     assert len({study.store.file(each, "forward.json").read_text() for each in tokenizers}) == 4
 
@@ -149,6 +153,18 @@ def test_a_first_pair_on_the_even_sample_is_the_exact_pair(resample, reused):
 def test_what_cannot_be_crossed_has_one_pair_for_each_seed(changes, pairing):
     study = jobs.tiny(grid=CROSSED, **changes)
     assert [entry.labels["pairing"] for entry in study.pairs()] == [pairing] * 2
+
+
+@pytest.mark.parametrize("id_column, blocks", [(None, range(10, 17)), ("id", [1])])
+def test_pieces_of_one_record_share_a_block_only_if_they_share_a_split(
+    studies, english, id_column, blocks
+):
+    rows = (json.dumps({"id": i, "text": " ".join(english[i:90:3])}) for i in range(3))
+    Path("books.jsonl").write_text("\n".join(rows))
+    corpus = {"name": "a", "path": "books.jsonl", "max_characters": 100, "id_column": id_column}
+    study = jobs.tiny(corpora=[corpus], grid=CROSSED)
+    jobs.make(study, (pair := study.cells[0].first_pair(0)).passages)
+    assert len(open_scored(study.store, pair, ())[0].block_starts) in blocks
 
 
 def test_each_of_the_four_models_opens_as_the_run_that_the_table_names(studies, tables):
@@ -203,12 +219,49 @@ def test_passages_that_are_damaged_or_of_another_tokenizer_are_refused(studies, 
     st.lists(awkward_text, min_size=1, max_size=8), st.sampled_from([0.3, 1]), st.integers(2, 60)
 )
 def test_the_reversed_corpus_has_the_same_passages_reversed(texts, share, length):
-    passages = sample_passages(texts, share, length)
-    mirrored = sample_passages([text[::-1] for text in texts], share, length)
+    passages, mirrored = (
+        [p.texts for p in sample_passages(documents_of(t[::step] for t in texts), share, length)]
+        for step in (1, -1)
+    )
     assert mirrored == [[text[::-1] for text in passage] for passage in passages]
     assert all(0 < sum(map(len, passage)) <= length for passage in passages)
     if share == 1:
         assert Counter("".join(itertools.chain(*passages))) == Counter("".join(texts))
+
+
+def documents_of(texts):
+    return [Document(str(index), "test", text) for index, text in enumerate(texts)]
+
+
+def blocks_of(lengths):
+    return in_blocks(sample_passages(documents_of("a" * n for n in lengths), 1, 10), 16)
+
+
+@given(st.lists(st.integers(11, 300), min_size=1, max_size=40))
+def test_each_document_is_in_one_block_whole(lengths):
+    blocks = blocks_of(lengths)
+    assert sum(passage.size for block in blocks for passage in block) == sum(lengths)
+    assert sum(len({passage.id for passage in block}) for block in blocks) == len(lengths)
+    assert all(blocks) and len(blocks_of([lengths[0]] * len(lengths))) == min(16, len(lengths))
+
+
+def false_share(blocks):
+    """Each document has a gap of its own, around a mean of none. Seeds are too many to matter."""
+    generator, found = np.random.default_rng(0), 0
+    sizes = np.array([[len(block)] for block in blocks])
+    for losses in generator.normal(1, 0.004, (500, 10)):
+        nats = [[sum(losses[int(passage.id)] for passage in block)] for block in blocks]
+        gaps = np.tile(log_loss_by_block(nats, sizes), (100, 1))
+        found += weigh({}, gaps, Statistics()).p_difference <= 0.05
+    return found / 500
+
+
+@pytest.mark.parametrize("lengths", [[8, 4, 2, 1, 1], [4] * 4, [4, 3, 2, 2, 1, 1, 1, 1, 1]])
+def test_a_few_long_documents_keep_the_error_rate_only_as_whole_blocks(lengths):
+    blocks = blocks_of([20 * length for length in lengths])
+    assert false_share(blocks) <= 0.05 + 2 * (0.05 * 0.95 / 500) ** 0.5
+    passages = list(itertools.chain(*blocks))
+    assert false_share([passages[start : start + 2] for start in range(0, 32, 2)]) > 0.15
 
 
 class Coins:

@@ -37,13 +37,15 @@ def ratio_by_block(numerator: Floats, denominator: Floats) -> tuple[Floats, Floa
 
 
 def log_loss_by_block(nats: ArrayLike, sizes: ArrayLike) -> Floats:
-    """100 × the log of the loss per byte that each block would give, to first order.
+    """100 × the log of the loss per byte, as the jackknife's pseudo-value for each block.
 
-    Both arguments are sums, shaped … × block × band. The mean over blocks is exactly 100 × the log
-    of the loss on them all, and the spread gives its standard error.
+    Both arguments are sums, shaped … × block × band. The mean over blocks is exactly the value on
+    them all, and the spread gives its standard error, even if their sizes differ.
     """
     top, bottom = np.sum(nats, axis=-1), np.sum(sizes, axis=-1)
-    loss = top.sum(axis=-1, keepdims=True) / bottom.sum(axis=-1, keepdims=True)
-    return np.asarray(
-        100 * (np.log(loss) + (top - loss * bottom) / top.mean(axis=-1, keepdims=True))
-    )
+    all_top, all_bottom = (each.sum(axis=-1, keepdims=True) for each in (top, bottom))
+    # A block that has all the text cannot be left out.
+    is_part = bottom < all_bottom
+    without = np.log((all_top - is_part * top) / (all_bottom - is_part * bottom))
+    deviations = (top.shape[-1] - 1) * (without.mean(axis=-1, keepdims=True) - without)
+    return np.asarray(100 * (np.log(all_top / all_bottom) + deviations))

@@ -1,8 +1,6 @@
-import numpy as np
-
 from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import read_documents
-from reversal_invariance.corpus.passages import sample_passages
+from reversal_invariance.corpus.passages import in_blocks, sample_passages
 from reversal_invariance.corpus.reversal import in_direction
 from reversal_invariance.pooling import BLOCKS
 from reversal_invariance.storage import read_record
@@ -26,12 +24,19 @@ def main(study: str, request: PassagesRequest) -> None:
     wanted = min(total, request.limit * context * _BYTES_PER_TOKEN)
     length = max(context, min(_MOST_CONTEXTS * context, wanted // _LEAST_PASSAGES))
     documents = read_documents(store.file(tokenizers.corpus, DOCUMENTS), ["test"])
-    passages = sample_passages((document.text for document in documents), wanted / total, length)
+    if not tokenizers.corpus.source.splits_by_id:  # Then pieces of one record are split apart too.
+        documents = (each._replace(id=str(index)) for index, each in enumerate(documents))
+    passages = sample_passages(documents, wanted / total, length)
 
     pair, _ = load_aligned(store.files(tokenizers), tokenizers.reversal)
-    cut = [list(pack(pair, in_direction(p, tokenizers.direction), context)) for p in passages]
-    shares = np.array_split(np.arange(len(cut)), min(BLOCKS, len(cut)))
-    blocks = [[window for index in share for window in cut[index]] for share in shares]
+    blocks = [
+        [
+            window
+            for passage in block
+            for window in pack(pair, in_direction(passage.texts, tokenizers.direction), context)
+        ]
+        for block in in_blocks(passages, BLOCKS)
+    ]
     digest = open_windows(store, request.windows, ()).digest
     write_passages(store.file(request, PASSAGES), blocks, context, digest)
 

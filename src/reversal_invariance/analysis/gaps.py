@@ -107,7 +107,7 @@ def _alike(curves: pl.DataFrame) -> pl.DataFrame:
 
 
 def band_table(curves: pl.DataFrame, statistics: Statistics) -> pl.DataFrame:
-    """A band that holds a cell's whole curve of gaps at once, by Bonferroni over its steps."""
+    """A band over seeds alone for a cell's whole curve of gaps, by Bonferroni over its steps."""
     keys = keys_of(curves)
     pairs = _curve_gaps(_alike(curves)).group_by(*keys, "step", maintain_order=True)
     points = pairs.agg(pl.col("gap_pct").drop_nulls()).with_columns(points=pl.len().over(keys))

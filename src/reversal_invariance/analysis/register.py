@@ -38,7 +38,7 @@ GAPS = Table(
     | OBJECTIVE
     | BUDGET
     | IMPLIED
-    | {"effect": str, "text_se_pct": float},
+    | {"effect": str, "text_se_pct": float, "blocks": int},
 )
 EFFECTS = Table(
     "effects",
@@ -46,7 +46,8 @@ EFFECTS = Table(
     | {"effect": str, "learner": str, "gap_pct": float}
     | INTERVAL
     | {"verdict": str, "seeds": int, "seeds_lost": int, "sd_pct": float, "text_se_pct": float}
-    | {"p_difference": float, "p_equivalence": float, "forward_bits_per_byte": float}
+    | {"blocks": int, "p_difference": float, "p_equivalence": float}
+    | {"forward_bits_per_byte": float}
     | BUDGET,
 )
 CONTRASTS = Table(
@@ -58,7 +59,7 @@ CONTRASTS = Table(
     | {"verdict": str, "seeds_lost": int, "sd_pct": float, "margin_pct": float}
     | {"p_difference": float, "p_equivalence": float}
     | BUDGET
-    | {"from_effect": str, "to_effect": str},
+    | {"from_effect": str, "to_effect": str, "blocks": int},
 )
 _DERIVED = [
     Table("null", _JUDGED | BUDGET),

@@ -70,10 +70,10 @@ def mean_over(values: BySeed, seeds: Iterable[int]) -> float | None:
     return float(np.mean(means)) if means else None
 
 
-def _padded(values: Floats, blocks: int) -> Floats:
-    """As if its further blocks were empty, which keeps its mean and about its standard error."""
-    deviations = (values - values.mean()) * blocks / len(values)
-    return np.asarray(values.mean() + np.pad(deviations, (0, blocks - len(values))))
+def _merged(values: Floats, blocks: int) -> Floats:
+    """As if neighbours were one block, which keeps the mean and its standard error."""
+    deviations = [part.sum() for part in np.array_split(values - values.mean(), blocks)]
+    return np.asarray(values.mean() + np.array(deviations) * blocks / len(values))
 
 
 def difference(later: BySeed, earlier: BySeed) -> BySeed:
@@ -84,6 +84,6 @@ def difference(later: BySeed, earlier: BySeed) -> BySeed:
         if one is None or other is None:
             found[seed] = None
         else:
-            blocks = max(len(one), len(other))
-            found[seed] = _padded(one, blocks) - _padded(other, blocks)
+            blocks = min(len(one), len(other))
+            found[seed] = _merged(one, blocks) - _merged(other, blocks)
     return found

@@ -5,7 +5,7 @@ import polars as pl
 from reversal_invariance.analysis.cells import keys_of
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.analysis.verdicts import MIN_SEEDS, Evidence, verdicts
+from reversal_invariance.analysis.verdicts import MIN_BLOCKS, MIN_SEEDS, Evidence, verdicts
 from reversal_invariance.intervals import Estimate
 from reversal_invariance.measurements.effects import effect_of
 from reversal_invariance.storage import Record
@@ -20,7 +20,7 @@ def _weigh(row: Record, statistics: Statistics) -> Evidence:
         return Evidence(row)
     gap = Estimate(row["gap_pct"], row["se"], row["df"])
     row |= gap.interval(statistics.alpha)
-    if row["seeds"] < MIN_SEEDS or row["seeds_lost"]:
+    if row["seeds"] < MIN_SEEDS or gap.df < MIN_BLOCKS - 1 or row["seeds_lost"]:
         return Evidence(row)
     return Evidence.of(row, gap, statistics.margin_pct)
 

@@ -11,8 +11,8 @@ from reversal_invariance.measurements.effects import DIRECTION
 from reversal_invariance.pooling import Floats
 from reversal_invariance.storage import Record
 
-# Two seeds give an interval, but one degree of freedom is too little to rest a verdict on.
-MIN_SEEDS = 3
+# Two give an interval, but one degree of freedom is too little to rest a verdict on.
+MIN_SEEDS = MIN_BLOCKS = 3
 # For a value that is shown to be above zero, and below it.
 SIGN_VERDICTS = ("higher", "lower")
 DIRECTION_VERDICTS = ("forward easier", "reversed easier")
@@ -52,13 +52,13 @@ def weigh(row: Record, seeds: Iterable[Floats | None], statistics: Statistics) -
     if not len(table):
         return Evidence(row)
     estimate = Estimate.of_seeds_and_blocks(table)
-    row |= estimate.columns("gap_pct", statistics.alpha)
+    row |= estimate.columns("gap_pct", statistics.alpha) | {"blocks": table.shape[1]}
     if "se" not in row:
         return Evidence(row)
-    row["sd_pct"], row["blocks"] = table.mean(axis=1).std(ddof=1), table.shape[1]
+    row["sd_pct"] = table.mean(axis=1).std(ddof=1)
     row["text_se_pct"] = Estimate.of_mean(table.mean(axis=0)).se
     # The seeds that survive a divergence are not a random sample.
-    if len(table) < MIN_SEEDS or row["seeds_lost"]:
+    if len(table) < MIN_SEEDS or row["blocks"] < MIN_BLOCKS or row["seeds_lost"]:
         return Evidence(row)
     return Evidence.of(row, estimate, statistics.margin_pct)
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import yaml
 
-from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.analysis.verdicts import MIN_BLOCKS, MIN_SEEDS
 from reversal_invariance.cards import visible_cards
 from reversal_invariance.console.launching import become_snakemake, snakemake
 from reversal_invariance.console.options import corpus_entry
@@ -70,6 +70,11 @@ def _training_bytes(study: Study) -> int:
     manifest = read_record(study.store.file(corpus, MANIFEST))
     if manifest["bytes"] < _LEAST_BYTES:
         raise StudyError(f"There are only {manifest['bytes']:,} bytes of text. {_NEEDED}")
+    if (count := manifest["splits"]["test"]["documents"]) < MIN_BLOCKS:
+        raise StudyError(
+            f"Only {count} document(s) are held out for testing, and an answer needs {MIN_BLOCKS}. "
+            "Cut long documents with --max-characters 10000, or give more of them."
+        )
     return int(manifest["splits"]["train"]["bytes"])
 
 
@@ -97,6 +102,12 @@ def _asked_before(file: Path, copy: Path, question: Question) -> Question | None
     return max(filter(None, left.values()), key=lambda each: each.number, default=None)
 
 
+def _times_asked(copy: Path) -> int:
+    """Under this name, with any options: another spelling of them would find the same runs."""
+    text = copy.read_text(encoding="utf-8", errors="replace") if copy.exists() else ""
+    return max(map(int, re.findall(r"# ask number (\d+)$", text, re.M)), default=0)
+
+
 def _most_within(seconds: float, sized: Callable[[int], Question], machine: Machine) -> int:
     """Seeds, each with the training that goes with their number."""
 
@@ -119,7 +130,8 @@ def _announce(question: Question, study: Study, machine: Machine, file: Path) ->
     )
     _tell(
         f"This is ask number {question.number}, with {level(alpha)} intervals. Each ask for more "
-        "seeds keeps the runs and is stricter, so that all together err at most 5% of the time."
+        "seeds keeps the runs and is stricter, so that together they name a false direction at "
+        "most 5% of the time."
     )
     print()
 
@@ -134,12 +146,12 @@ def ask(options: argparse.Namespace) -> None:
     _read(question, read)
     print(*describe_corpora(read), "", sep="\n")
     train_bytes = _training_bytes(read)
+    times = max(_times_asked(copy), earlier.number if earlier else 0)
 
     def sized(seeds: int) -> Question:
         if earlier and seeds <= earlier.seeds:
             return earlier
-        number = earlier.number + 1 if earlier else 1
-        return Question(question.corpus, seeds, steps_for(seeds, train_bytes), number)
+        return Question(question.corpus, seeds, steps_for(seeds, train_bytes), times + 1)
 
     machine = Machine(read, options.cores, _JOBS_PER_GPU * len(visible_cards()))
     seeds = MIN_SEEDS

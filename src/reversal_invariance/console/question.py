@@ -26,6 +26,7 @@ sweeps: []
 tokenizer: {{training_mb: 1}}
 evaluation: {{points: 2, span_windows: 256}}
 # Each further `ask` gets a smaller share of the 5%, so that all together err no more often.
+# If you add seeds here once you have seen a gap, lower it likewise, to {next_alpha:.3g}.
 statistics: {{alpha: {alpha:.10f}}}  # ask number {number}
 # Remove these lines for the controls with known answers, and for the full measurements.
 controls: {{corpora: []}}
@@ -74,6 +75,7 @@ class Question(NamedTuple):
             budgets=self.budgets,
             seeds=list(range(self.seeds)),
             alpha=alpha_of(self.number),
+            next_alpha=alpha_of(self.number + 1),
             number=self.number,
         )
 

@@ -88,7 +88,7 @@ def by_step(tables: Tables) -> Plot:
         zero_and_margin(ax, tables["gaps"]["margin_pct"][0])
         step, gap, low, high = (cell[name].to_numpy() for name in ("step", *_PLOTTED))
         colour = OTHER_COLOURS[0]
-        ax.fill_between(step, low, high, color=colour, alpha=0.2, lw=0, label="simultaneous band")
+        ax.fill_between(step, low, high, color=colour, alpha=0.2, lw=0, label="band over seeds")
         ax.plot(step, gap, color=colour, label="mean over seeds")
     shared_legend(figure)
     return Plot(figure, table)
@@ -120,6 +120,7 @@ def by_context(tables: Tables) -> Plot:
         log_ticks(ax, cell["context"])
         title = wrapped(describe(cell.row(0, named=True), others))
         ax.set(title=title, xlabel="Context, tokens", ylabel=GAP_LABEL)
+    footnote(figure, note_on_effects(table))
     shared_legend(figure)
     return Plot(figure, table.select(*CELL, *_PLOTTED, *further))
 

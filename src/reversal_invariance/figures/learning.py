@@ -8,7 +8,7 @@ _DASHES = {"forward": "-", "reversed": "--"}
 
 def learning_curves(tables: Tables) -> Plot:
     curves = main_rows(tables, "curves")
-    figure, cells = cell_panels(curves, "Step", "Bits per byte (validation)")
+    figure, cells = cell_panels(curves, "Step", "Bits per byte (validation)", of_gaps=False)
     runs = [key for key in ("seed", "tokenizer", "direction") if key in curves.columns]
     for ax, cell in cells:
         for run in cell.sort("step", maintain_order=True).partition_by(runs):

@@ -141,10 +141,11 @@ def by_label(table: pl.DataFrame) -> tuple[list[pl.DataFrame], str]:
 
 
 def cell_panels(
-    table: pl.DataFrame, xlabel: str, ylabel: str, share_y: bool = False
+    table: pl.DataFrame, xlabel: str, ylabel: str, share_y: bool = False, of_gaps: bool = True
 ) -> tuple[Figure, list[tuple[Axes, pl.DataFrame]]]:
     """A panel for each cell, with its title and the names of its axes, and the cell's rows."""
     cells, note = by_label(table)
+    note = f"{note} {note_on_effects(table) if of_gaps else ''}".strip()
     if len(cells) <= _FEW_PANELS:
         figure, axes = panels(len(cells), 3 if len(cells) % 4 else 4, share_y=share_y)
         for ax, cell in zip(axes, cells, strict=False):

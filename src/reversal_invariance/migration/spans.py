@@ -16,7 +16,7 @@ def _requests(study: Study) -> Iterator[tuple[MeasurementRequest, MeasurementReq
     """As that release asked for them, and as this one does."""
     for request, *_ in study.measurements("spans"):
         assert isinstance(request, MeasurementRequest)
-        if not request.scores.is_crossed:
+        if not request.scores.on_passages:
             yield replace(request, revision=1), request
 
 

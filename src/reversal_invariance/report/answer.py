@@ -68,8 +68,8 @@ def _statement(cell: Record, findings: Findings) -> str:
     if verdict in DIRECTION_VERDICTS:
         easier, change = ("forward", "more") if gap > 0 else ("reversed", "fewer")
         return (
-            f"{easier} text is easier to learn: it takes {abs(gap):.2f}% {change} bits to predict "
-            f"it backwards {numbers}"
+            f"{easier} text is easier to learn: it takes {100 * abs(math.expm1(gap / 100)):.2f}% "
+            f"{change} bits to predict the text backwards {numbers}"
         )
     if verdict == "equivalent":
         return f"both directions are equally easy, to within {findings.margin:g}% {numbers}"
@@ -83,15 +83,15 @@ def _elsewhere(first: Record, others: list[Record]) -> str:
     others = [cell for cell in others if cell["effect"] == DIRECTION]
     if not others:
         return ""
-    counts = Counter(cell["verdict"] for cell in others)
-    differing = [v for v in (*DIRECTION_VERDICTS, "equivalent") if v != first["verdict"]]
+    own, counts = verdict_on_direction(first), Counter(cell["verdict"] for cell in others)
+    differing = [v for v in (*DIRECTION_VERDICTS, "equivalent") if v != own]
     of_others = f"of {counted(len(others), 'other setting')}"
     odd = [cell for cell in others if cell["verdict"] in differing]
     if len(odd) == 1:
         return f" In another setting ({odd[0]['label']}) the verdict is “{odd[0]['verdict']}”."
     if found := [f"“{v}” in {counts[v]}" for v in differing if counts[v]]:
         return f" The verdict is {joined(found)} {of_others}."
-    if first["verdict"] != "inconclusive" and (same := counts[first["verdict"]]):
+    if own != "inconclusive" and (same := counts[own]):
         return f" The verdict is the same in {same} {of_others}."
     return " No other setting has a verdict on direction."
 
@@ -111,7 +111,7 @@ def _movement(findings: Findings) -> str:
             change += f" ({low:+.2f} to {high:+.2f})"
         state = "It is not shown whether the gap is still moving"
         if contrast["verdict"] in SIGN_VERDICTS:
-            state = "The gap is still moving"
+            state = "The gap was still moving between the last two budgets"
         elif contrast["verdict"] == "equivalent":
             state = f"The gap has moved by less than {findings.margin:g} points"
         return f" {state}: since {_tokens(shorter)}, it changed by {change}."
@@ -135,7 +135,8 @@ def answer(findings: Findings) -> str:
 
 def _effect(first: Record, other: Record, contrast: Record) -> str:
     verdicts = {first["verdict"], other["verdict"]}
-    is_kept = len(verdicts) == 1 and first["verdict"] != "inconclusive"
+    has_answer = {first["effect"], other["effect"]} == {DIRECTION}
+    is_kept = has_answer and len(verdicts) == 1 and first["verdict"] != "inconclusive"
     if verdicts in (set(DIRECTION_VERDICTS), set(SIGN_VERDICTS)):
         return "turns the gap round"
     if contrast["verdict"] in DIFFERENCES:

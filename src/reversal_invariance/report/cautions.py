@@ -9,10 +9,12 @@ from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of,
 from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
 from reversal_invariance.measurements.effects import DIRECTION
+from reversal_invariance.report.wording import counted
 from reversal_invariance.storage import Record
 from reversal_invariance.tokenization.settings import CROSSED
 
 _MANY_EPOCHS = 4
+_FEW_BLOCKS = 8
 _FEW_TOKENS_PER_PARAMETER = 10
 _UNEQUAL = 1.1
 _LARGER, _FEWER = "larger model", "fewer tokens"
@@ -27,6 +29,13 @@ def _of_training(cell: Record) -> Iterator[Caution]:
         )
     if cell["seeds_lost"]:
         yield Caution("diverged", "A run diverged. `status` in runs.csv says which.")
+    if cell["blocks"] and cell["blocks"] < _FEW_BLOCKS:
+        yield Caution(
+            "few test documents",
+            f"Its test text falls into only {counted(cell['blocks'], 'block')} of whole documents, "
+            "which widens the interval. Raise `split.test`, or cut long documents with "
+            "`max_characters`.",
+        )
     if not cell["parameters"]:
         return
     if (ratio := cell["tokens_seen"] / cell["parameters"]) < _FEW_TOKENS_PER_PARAMETER:

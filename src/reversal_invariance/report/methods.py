@@ -88,7 +88,7 @@ def _design(findings: Findings, runs: pl.DataFrame) -> Iterator[str]:
     if CROSSED in runs["pairing"]:
         samples = "one sample of the training text for all seeds"
         if config["tokenizer"]["resample"]:
-            samples = "a sample of the training text that each seed drew anew"
+            samples = "a sample of the training text that was the seed's own"
         yield (
             "In a crossed setting each seed had two pairs, with a tokenizer learned from the "
             f"forward and from the reversed text, on {samples}, and mirrored for the other "
@@ -124,7 +124,7 @@ def _analysis(findings: Findings) -> Iterator[str]:
         "and the direction effect of a crossed setting is the mean of its two pairs' gaps. The "
         "baseline is an interpolated Kneser-Ney trigram model on the same windows. We give "
         f"{level(findings.alpha)} t intervals, from the sum of the variances over seeds and over "
-        f"up to {BLOCKS} blocks of test text. Each gap with "
+        f"up to {BLOCKS} blocks of test text, with the smaller degrees of freedom. Each gap with "
         f"{MIN_SEEDS} or more seeds and no diverged run had a two-sided t test against zero, and "
         "two one-sided tests of equivalence within "
         f"±{findings.margin:g}%, at α = {findings.alpha:.3g}. Each kind of test was corrected by "

@@ -3,7 +3,12 @@
 import textwrap
 from collections.abc import Iterable
 
-from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, MIN_SEEDS, SIGN_VERDICTS
+from reversal_invariance.analysis.verdicts import (
+    DIRECTION_VERDICTS,
+    MIN_BLOCKS,
+    MIN_SEEDS,
+    SIGN_VERDICTS,
+)
 from reversal_invariance.corpus.settings import COIN_FLIP
 from reversal_invariance.storage import Record
 
@@ -79,6 +84,8 @@ def seeming_conflict(row: Record, margin: float, tested: int) -> str:
         return "A run diverged, and the seeds that are left are no fair sample, so no verdict."
     if row["seeds"] < MIN_SEEDS:
         return f"A verdict needs {MIN_SEEDS} seeds."
+    if row.get("blocks", MIN_BLOCKS) < MIN_BLOCKS:
+        return f"A verdict needs {MIN_BLOCKS} blocks of test text, and this has too few documents."
     if low is None:
         return "There is no spread over seeds and test text to make an interval from."
     apart, within = low > 0 or high < 0, -margin < low and high < margin

@@ -255,12 +255,13 @@ class ScoreRequest(Request):
     windows: int
     split: str = "test"
     questions: int = 0  # test problems of each length, where they are drawn apart
+    on_passages: bool = False
     is_crossed: bool = False  # then it is one of the two pairs that a seed has
 
     @cached_property
     def passages(self) -> PassagesRequest | None:
         """The pairs of a crossed cell have other windows, and must still score the same text."""
-        if self.is_crossed and self.run.windows:
+        if self.on_passages and self.run.windows:
             return PassagesRequest(self.run.windows, self.windows)
         return None
 

@@ -189,13 +189,15 @@ class Grid:
         assert run.windows
         positions = run.architecture.positions or None
         is_crossed = pairing == CROSSED and variant.can_cross(corpus)
+        # Characters have nothing to cross, and are scored as the crossed cells beside them are.
+        is_exact = run.windows.tokenizers.pairing == "exact"
+        on_passages = pairing == CROSSED and is_exact and corpus in variant.texts
         pairing = CROSSED if is_crossed else run.windows.tokenizers.pairing
         names = (corpus, pairing, size, positions, context)
         if (*names, run.key) not in self._cells:
             labels = dict(zip(CELL, names, strict=True)) | self._labels(variant, run, corpus, size)
-            scores = ScoreRequest(
-                run, variant.config.evaluation.test_windows, is_crossed=is_crossed
-            )
+            limit = variant.config.evaluation.test_windows
+            scores = ScoreRequest(run, limit, on_passages=on_passages, is_crossed=is_crossed)
             self._cells[*names, run.key] = Cell(labels, variant, scores, [], is_control)
         cell = self._cells[*names, run.key]
         self._pairs += (2 if is_crossed else 1) * len(set(seeds) - set(cell.seeds))

@@ -8,7 +8,7 @@ from reversal_invariance.analysis.cells import join_cells, keys_of
 from reversal_invariance.analysis.claims.finding import NOT_RUN, Finding
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.tables import Tables, on_language, under_nll
-from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.analysis.verdicts import MIN_BLOCKS, MIN_SEEDS
 from reversal_invariance.measurements.effects import DIRECTION
 
 
@@ -51,10 +51,14 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
         return Finding("inconclusive", f"{evidence} {doubt}")
     # A verdict that needs every cell to pass needs no correction for their number.
     sound = ((gaps["seeds"] >= MIN_SEEDS) & (gaps["seeds_lost"] == 0)).all()
+    sound &= (gaps["blocks"] >= MIN_BLOCKS).all()
     if not sound or not gaps.select(inside).item():
         doubt = "Not every final gap is shown to be within the margin, over seeds and test text."
     elif len(bands.filter(outside)):
-        doubt = "The final gaps are within the margin, but at an earlier step one lies beyond it."
+        doubt = (
+            "The final gaps are within the margin, but on a small sample of validation text, one "
+            "was beyond it at an earlier step."
+        )
     else:
         return Finding("holds", evidence)
     return Finding("inconclusive", f"{evidence} {doubt}")
