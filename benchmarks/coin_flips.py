@@ -105,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("files", nargs="*", type=Path, help="with none, it sums up the output")
     parser.add_argument("--texts", type=int, default=12, help="for each file")
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, choices=range(3, 101), default=6, metavar="N")
     parser.add_argument("--one-sample", action="store_true", help="turn `tokenizer.resample` off")
     parser.add_argument("--processes", type=int, default=usable_cores())
     parser.add_argument("--out", type=Path, required=True)
