@@ -50,14 +50,16 @@ def verdicts(rules=1, **rows):
     return dict(table.select("claim", "verdict").rows())
 
 
-def scored_runs(rows):
+def sums_of(losses):
+    """A run's `sums`, from its bits per byte on each block of test text, or on all alike."""
+    losses = np.broadcast_to(losses, BLOCKS)[:, None]
+    return {"nats": losses * math.log(2), "bytes": np.ones_like(losses)}
+
+
+def scored_runs(rows, name="runs"):
     """Runs whose loss is the same on every block of test text, unless they have `sums`."""
-
-    def sums(loss):
-        return {"nats": [[loss * math.log(2)]] * BLOCKS, "bytes": [[1]] * BLOCKS}
-
     losses = ((row, row.get("bits_per_byte")) for row in rows)
-    return with_blocks("runs", ({"sums": loss and sums(loss)} | row for row, loss in losses))
+    return with_blocks(name, ({"sums": loss and sums_of(loss)} | row for row, loss in losses))
 
 
 def seed_runs(labels, seed, gap):

@@ -12,22 +12,22 @@ from hypothesis import given
 import jobs
 from reversal_invariance.console import ask, main
 from reversal_invariance.console.options import corpus_entry, parse
-from reversal_invariance.console.question import Question
+from reversal_invariance.console.question import Question, alpha_of, steps_for
 from reversal_invariance.study.as_written import typed
 from reversal_invariance.study.design import Study
 from samples import awkward_text
 
 
 class Machine:
-    """Takes ten seconds for a pair."""
+    """Takes ten seconds for a seed's two pairs at both budgets."""
 
-    cores = 1
+    description = "a fake"
 
-    def __init__(self, *_):
-        pass
+    def __init__(self, _study, _cores, gpu_jobs):
+        self.gpu_jobs = gpu_jobs
 
     def seconds_for(self, study):
-        return 10 * len(list(study.pairs()))
+        return 2.5 * len(list(study.pairs()))
 
 
 def read_here(_, study):
@@ -36,34 +36,66 @@ def read_here(_, study):
 
 @pytest.fixture
 def asked(tmp_path, monkeypatch):
-    """Gives the study that would be run."""
+    """Gives the study that would be run. Its `started` has each command line."""
     monkeypatch.chdir(tmp_path)
     started = []
     monkeypatch.setattr(ask, "Machine", Machine)
+    monkeypatch.setattr(ask, "visible_cards", list)
     monkeypatch.setattr(ask, "_read", read_here)
     monkeypatch.setattr(ask.time, "monotonic", lambda: 0)
-    monkeypatch.setattr(ask, "become_snakemake", lambda *given: started.append(given[-1]))
+    monkeypatch.setattr(ask, "become_snakemake", lambda *given: started.append(given))
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["", "ask", *arguments])
         main.main()
-        return Study(yaml.safe_load(Path(started.pop()).read_bytes()))
+        return Study(yaml.safe_load(Path(started[-1][-1]).read_bytes()))
 
+    run.started = started
     return run
 
 
-def test_minutes_buy_seeds_and_keep_the_earlier_runs(asked, english, capsys):
+def plan_of(study):
+    """Its seeds, its budgets and its level."""
+    budgets = [cell.labels["steps"] for cell in study.cells]
+    return len(study.cells[0].seeds), budgets, pytest.approx(study.config.statistics.alpha)
+
+
+def test_minutes_buy_seeds_and_steps_and_keep_the_earlier_runs(asked, english, capsys):
+    Path("a.txt").write_text("\n\n".join(f"{n} {text}" for n in "abc" for text in english))
+    first = asked("a.txt", "--minutes", "0.1")
+    assert plan_of(first) == (3, [150, 600], 0.05 / 2)
+    assert {cell.labels["pairing"] for cell in first.cells} == {"crossed"}
+    assert "documents" in (said := capsys.readouterr().out) and "30 seconds" in " ".join(
+        said.split()
+    )
+    more = asked("a.txt", "--minutes", "0.9")
+    assert plan_of(more) == (5, [150, 600], 0.05 / 6) and "number 2" in capsys.readouterr().out
+    assert {e.request.key for e in first.pairs()} < {e.request.key for e in more.pairs()}
+    longer = asked("a.txt", "--minutes", "1")
+    assert plan_of(longer) == (6, [300, 1200], 0.05 / 12)
+    assert asked("a.txt").resolved == asked("a.txt", "--minutes", "0.5").resolved == longer.resolved
+    assert "too few for another seed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "seeds, megabytes, steps",
+    [(3, 20, 600), (5, 20, 600), (6, 20, 1200), (12, 20, 2400), (12, 1, 1200), (500, 0.2, 300)],
+)
+def test_the_budget_doubles_with_the_seeds_until_the_text_is_worn_out(seeds, megabytes, steps):
+    assert steps_for(seeds, megabytes * 10**6) == steps
+
+
+def test_the_levels_of_all_asks_sum_to_five_percent():
+    levels = [alpha_of(number) for number in range(1, 10_000)]
+    assert 0.04999 < sum(levels) < 0.05
+
+
+@pytest.mark.parametrize("cards, options", [([], ()), (["0", "1"], ("--resources", "gpu=8"))])
+def test_jobs_share_a_gpu(asked, english, monkeypatch, cards, options):
     Path("a.txt").write_text("\n\n".join(english))
-    first = asked("a.txt")
-    cells = [(c.labels["corpus"], c.labels["segmentation"], len(c.seeds)) for c in first.cells]
-    before, after = "space-before", "space-after"
-    assert cells == [("a", before, 8), ("a-shuffled", before, 8), ("a", after, 8)]
-    assert "documents" in (said := capsys.readouterr().out) and "about 4.0 minutes" in said
-    longer = asked("a.txt", "--minutes", "10.2")
-    assert [c.run.key for c in longer.cells] == [c.run.key for c in first.cells]
-    assert longer.cells[0].seeds == list(range(20)) and "likelier" in capsys.readouterr().out
-    assert asked("a.txt").resolved == asked("a.txt", "--minutes", "1").resolved == longer.resolved
-    assert len(asked("a.txt", "--minutes", "0.1", "--name", "no").cells[0].seeds) == 3
+    monkeypatch.setattr(ask, "visible_cards", lambda: cards)
+    assert len(asked("a.txt", "--cores", "16").cells[0].seeds) == 24  # in the usual four minutes
+    assert asked.started == [(*options, "--cores", "16", "--configfile", "ask-a.yaml")]
 
 
 def test_a_config_that_was_edited_or_is_for_other_options_is_kept(asked, english):
@@ -78,15 +110,16 @@ def test_a_config_that_was_edited_or_is_for_other_options_is_kept(asked, english
     assert config.read_text() == edited
 
 
-def test_seeds_that_were_trained_count_even_if_the_config_is_gone(asked, english, capsys):
+def test_earlier_asks_count_even_if_the_config_is_gone(asked, english):
     Path("a.txt").write_text("\n\n".join(english))
-    study = asked("a.txt")
-    for seed in range(5):
-        (receipt := Path(study.store.receipt(study.cells[0].run, seed))).parent.mkdir(parents=True)
-        receipt.touch()
+    first = asked("a.txt", "--minutes", "1")
     Path("ask-a.yaml").unlink()
-    assert len(asked("a.txt", "--minutes", "4").cells[0].seeds) == 8
-    assert "Its 5 earlier seeds" in capsys.readouterr().out
+    assert asked("a.txt").resolved == first.resolved
+    Path("ask-a.yaml").unlink()
+    assert plan_of(asked("a.txt", "--minutes", "2")) == (12, [75, 300], 0.05 / 6)
+    Path("ask-a.yaml").unlink()
+    assert plan_of(asked("a.txt", "--minutes", "2", "--max-mb", "9"))[2] == 0.05 / 12
+    assert plan_of(asked("a.txt", "--minutes", "2", "--name", "b")) == (12, [75, 300], 0.05 / 2)
 
 
 def test_the_working_folder_is_read_without_the_studys_own_files(asked, english):
@@ -99,17 +132,12 @@ def test_the_working_folder_is_read_without_the_studys_own_files(asked, english)
         asked(".", "--name", "b", "--format", "text")
 
 
-def test_a_text_without_spaces_gets_one_cell_and_is_told_why(asked, capsys):
+def test_a_text_without_spaces_or_a_latin_name_is_crossed_too(asked):
     letters = random.Random(0)
     genes = ("".join(letters.choices("ACGT", k=3000)) for _ in range(80))
     Path("遺伝子.jsonl").write_text("\n".join(json.dumps({"1": gene}) for gene in genes))
-    (cell,) = asked("遺伝子.jsonl", "--text-column", "1").cells
-    said = capsys.readouterr().out
-    assert (
-        cell.labels["corpus"].startswith("text-")
-        and "too few spaces" in said
-        and "not shuffled" in said
-    )
+    cell, _ = asked("遺伝子.jsonl", "--text-column", "1").cells
+    assert cell.labels["corpus"].startswith("text-") and cell.labels["pairing"] == "crossed"
 
 
 def test_too_little_text_is_told_how_much_is_needed(asked, english):
@@ -150,5 +178,5 @@ def test_wrong_options_are_refused(wrong, capsys):
 @given(awkward_text)
 def test_any_text_comes_back_from_the_config(text):
     corpus = {"name": "no", "path": f"{{study}}: {text}", "separator": f"\n{text}\n\n"}
-    config = yaml.safe_load(Question(corpus, 3, True, True).text())
-    assert config["corpora"][0] == corpus and config["sweeps"][0]["corpora"] == ["no"]
+    config = yaml.safe_load(Question(corpus, 3).text())
+    assert config["corpora"][0] == corpus

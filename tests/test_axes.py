@@ -24,7 +24,7 @@ from reversal_invariance.study.axes import locate
 from reversal_invariance.study.loading import resolve
 from reversal_invariance.study.plan import plan
 from reversal_invariance.study.views import views_of
-from samples import tables_with
+from samples import scored_runs, seed_runs, tables_with
 
 RATE = "training.learning_rate_scale"
 RING = {"name": "ring", "synthetic": {"kind": "ring"}}
@@ -151,17 +151,15 @@ def test_an_axis_that_does_not_apply_gives_one_cell():
 def swept():
     """A cell's gap is 1% for each 4 steps, times its rate, and 1 more under `standard`."""
     grid = {"steps": [4, 8], "pairings": ["exact", "standard"], "seeds": [0, 1, 2]}
-    study = tiny(grid=grid | {"settings": {RATE: [0.5, 2]}}, controls={"corpora": [RING]})
+    controls = {"corpora": [RING], "seeds": [0, 1, 2]}
+    study = tiny(grid=grid | {"settings": {RATE: [0.5, 2]}}, controls=controls)
     rows = []
     for _, labels, seed in study.pairs():
         gap = (
             labels["steps"] / 4 * labels[RATE] + (labels["pairing"] == "standard") + (seed - 1) / 9
         )
-        for direction, loss in {"forward": 1, "reversed": 1 + gap / 100}.items():
-            rows.append(
-                labels | {"direction": direction, "bits_per_byte": loss, "status": "finished"}
-            )
-    runs = table_of("runs", rows)
+        rows += seed_runs(labels | {"status": "finished"}, seed, gap)
+    runs = scored_runs(rows)
     tables = tables_with(corpora=[{"corpus": "ring", "synthetic": "ring"}])
     return tables | {"runs": runs, "gaps": gap_table(runs, Statistics())}
 
@@ -172,7 +170,7 @@ def test_no_statistic_pools_two_values_of_an_axis(swept):
     assert len(gaps) == 9 and set(gaps["seeds"]) == {3} and np.allclose(gaps["gap_pct"], expected)
     added = pairing_table(runs, Statistics())
     assert set(added["seeds"]) == {3} and added["added_pct"].to_list() == pytest.approx([1] * 4)
-    twins = table_of("twins", runs.filter(direction="reversed").to_dicts())
+    twins = scored_runs(runs.filter(direction="reversed").to_dicts(), "twins")
     assert np.allclose(null_table(runs, twins, Statistics())["gap_pct"], expected)
     curves = table_of("curves", [row | {"step": 1} for row in runs.to_dicts()])
     assert np.allclose(band_table(curves, Statistics())["gap_pct"], expected)
@@ -184,9 +182,9 @@ def test_a_band_pools_only_curves_that_were_taken_alike():
         {"seed": seed, "step": step, "windows": windows, "direction": d, "bits_per_byte": loss}
         for seed, (steps, windows) in settings.items()
         for step in steps
-        for d, loss in {"forward": 1, "reversed": 1 + seed / 100}.items()
+        for d, loss in {"forward": 1, "reversed": np.exp(seed / 100)}.items()
     ]
-    bands = band_table(table_of("curves", rows), Statistics())
+    bands = band_table(table_of("curves", [r | {"pairing": "exact"} for r in rows]), Statistics())
     assert bands["step", "seeds"].rows() == [(2, 2), (4, 2)]
     assert bands["gap_pct"].to_list() == pytest.approx([1.5, 1.5])
 
@@ -289,8 +287,9 @@ def test_claims_and_figures_take_an_axis_that_is_empty_for_controls_or_twins(key
         return read_table(tmp_path / f"{name}.csv")
 
     tables = tables_with() | {name: stored(name, table_of(name, rows[name])) for name in rows}
-    tables["gaps"] = stored("gaps", gap_table(tables["runs"], Statistics()))
-    tables["null"] = stored("null", null_table(tables["runs"], tables["twins"], Statistics()))
+    scored, twins = scored_runs(runs), scored_runs(rows["twins"], "twins")
+    tables["gaps"] = stored("gaps", gap_table(scored, Statistics()))
+    tables["null"] = stored("null", null_table(scored, twins, Statistics()))
     tables["bands"] = stored("bands", band_table(tables["curves"], Statistics()))
     found = dict(claim_table(tables, Statistics())["claim", "verdict"].rows())
     assert (found["perplexity-floor"], found["objective-blind"]) == ("holds", "holds")

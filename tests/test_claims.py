@@ -10,6 +10,12 @@ from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.stability import measure_stability
 from samples import tables_with, verdicts
 
+CELL = {"corpus": "c", "pairing": "crossed", "size": "s", "positions": "none", "context": 8}
+
+
+def interval(ends):
+    return dict(zip(("ci_low", "ci_high"), ends, strict=True))
+
 
 def test_without_measurements_nothing_is_claimed():
     assert set(verdicts().values()) == {"not run"}
@@ -60,32 +66,27 @@ def test_among_many_pairs_the_worst_decides_and_the_extremes_are_named():
 
 
 @pytest.mark.parametrize(
-    "pairing, cell, beyond, over_text, band, verdict",
+    "effect, cell, beyond, final, band, verdict",
     [
-        ("exact", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "holds"),
-        ("exact", "equivalent", False, (-0.1, 0.3), (-0.1, 0.1), "inconclusive"),
-        ("exact", "equivalent", False, (-0.1, 0.1), (-0.1, 0.3), "inconclusive"),
-        ("exact", "inconclusive", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
-        ("exact", "reversed easier", False, (-2, -1), (-2, -1), "inconclusive"),
-        ("exact", "reversed easier", True, (-2, 0), (-2, -1), "inconclusive"),
-        ("exact", "reversed easier", True, (-2, -1), (-2, -1), "fails"),
-        ("standard", "reversed easier", True, (-2, -1), (-2, -1), "inconclusive"),
+        ("direction", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "holds"),
+        ("direction", "equivalent", False, (-0.1, 0.3), (-0.1, 0.1), "inconclusive"),
+        ("direction", "equivalent", False, (-0.1, 0.1), (-0.1, 0.3), "inconclusive"),
+        ("direction", "inconclusive", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
+        ("direction", "reversed easier", False, (-2, -1), (-2, -1), "inconclusive"),
+        ("direction", "reversed easier", True, (-2, -1), (-2, -1), "fails"),
+        ("retokenized", "lower", True, (-2, -1), (-2, -1), "inconclusive"),
+        ("token-reversal", "lower", True, (-2, -1), (-2, -1), "inconclusive"),
+        ("token-reversal", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
     ],
 )
-def test_learning_curves(pairing, cell, beyond, over_text, band, verdict):
-    key = {"corpus": "c", "pairing": pairing, "size": "s", "positions": "none", "context": 8}
-    found = verdicts(
-        gaps=[key | {"verdict": cell, "beyond_margin": beyond}],
-        window_gaps=[
-            key | {"first": 1, "last": 8, "ci_low": over_text[0], "ci_high": over_text[1]}
-        ],
-        bands=[key | {"ci_low": band[0], "ci_high": band[1]}],
-    )
+def test_learning_curves(effect, cell, beyond, final, band, verdict):
+    judged = {"effect": effect, "verdict": cell, "beyond_margin": beyond}
+    found = verdicts(gaps=[CELL | judged | interval(final)], bands=[CELL | interval(band)])
     assert found["learning-curves"] == verdict
 
 
 @pytest.mark.parametrize(
-    "over_text, band, lost, verdict",
+    "final, band, lost, verdict",
     [
         ((-0.2, 0.2), (-3, 3), 0, "holds"),
         ((-0.2, 0.3), (-3, 3), 0, "inconclusive"),
@@ -93,16 +94,9 @@ def test_learning_curves(pairing, cell, beyond, over_text, band, verdict):
         ((-0.2, 0.2), (-3, 3), 1, "inconclusive"),
     ],
 )
-def test_learning_curves_under_the_second_rules(over_text, band, lost, verdict):
-    key = {"corpus": "c", "pairing": "exact", "size": "s", "positions": "none", "context": 8}
-    found = verdicts(
-        rules=2,
-        gaps=[key | {"verdict": "inconclusive", "seeds": 3, "seeds_lost": lost}],
-        window_gaps=[
-            key | {"first": 1, "last": 8, "ci_low": over_text[0], "ci_high": over_text[1]}
-        ],
-        bands=[key | {"ci_low": band[0], "ci_high": band[1]}],
-    )
+def test_learning_curves_under_the_second_rules(final, band, lost, verdict):
+    judged = {"effect": "direction", "verdict": "inconclusive", "seeds": 3, "seeds_lost": lost}
+    found = verdicts(2, gaps=[CELL | judged | interval(final)], bands=[CELL | interval(band)])
     assert found["learning-curves"] == verdict
 
 
@@ -141,10 +135,27 @@ def test_landscapes_follow_the_causal_reading(causal, verdict):
     assert verdicts(landscapes=rows)["landscapes"] == verdict
 
 
-def test_a_synthetic_gap_does_not_speak_for_text():
-    gaps = [{"corpus": "c", "pairing": "exact", "verdict": "forward easier", "beyond_margin": True}]
-    found = verdicts(gaps=gaps, corpora=[{"corpus": "c", "synthetic": "linear"}])
-    assert found["learning-curves"] == "not run"
+@pytest.mark.parametrize(
+    "corpus, verdict",
+    [
+        ({}, "fails"),
+        ({"synthetic": "linear"}, "not run"),
+        ({"control": True}, "not run"),
+        ({"surrogate": "coin-flip"}, "not run"),
+    ],
+)
+def test_a_gap_in_a_made_up_corpus_does_not_speak_for_text(corpus, verdict):
+    gaps = [CELL | {"effect": "direction", "verdict": "forward easier", "beyond_margin": True}]
+    assert verdicts(gaps=gaps, corpora=[{"corpus": "c"} | corpus])["learning-curves"] == verdict
+
+
+@pytest.mark.parametrize("beyond, verdict", [(None, "fails"), ("coin-flip", "inconclusive")])
+def test_where_the_coin_is_an_axis_only_the_text_as_written_counts(beyond, verdict):
+    cells = [
+        CELL | {"corpora.c.surrogate": unit, "surrogate": unit} for unit in (None, "coin-flip")
+    ]
+    gaps = [c | {"effect": "direction", "beyond_margin": c["surrogate"] == beyond} for c in cells]
+    assert verdicts(gaps=gaps, corpora=cells)["learning-curves"] == verdict
 
 
 def test_a_gap_under_another_objective_does_not_speak_for_nll():

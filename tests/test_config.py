@@ -37,6 +37,15 @@ def test_a_size_of_the_users_has_the_recipe_of_the_built_in_ones(version, recipe
     assert (found["plain"].recipe, found["solver"].recipe) == ("gpt2", "modern")
 
 
+def test_the_second_version_crosses_its_text_and_the_first_keeps_its_cells():
+    def cells(version):
+        found = Study({"version": version}).cells
+        return [(c.labels["corpus"], c.labels["steps"]) for c in found if c.scores.is_crossed]
+
+    controls = [("control-coin-flip", 400), ("control-linear-text", 400)]
+    assert cells(2) == [("sotu", 300), ("sotu", 1200), *controls] and not cells(1)
+
+
 def test_an_experiment_that_was_not_asked_for_refuses_nothing():
     config = {"sizes": {"tiny": {"width": 6}}, "grid": {"positions": ["learned"]}}
     loaded = Study(config)
@@ -68,7 +77,7 @@ def test_an_experiment_that_was_not_asked_for_refuses_nothing():
         (MARKOV % "[[0.5, 0.4], [0.5, 0.5]]", "row 1 sums to 0.9"),
         (MARKOV % "[[0.5, 0.5], [0, 1]]", "reached from state 2"),
         (MARKOV % "[[0.5, 0.5, 0], [0, 0.5, 0.5]]", "is not square"),
-        ("controls: {corpora: [{name: a, path: b}]}", "`controls.corpora[0].synthetic` is missing"),
+        ("controls: {corpora: [{name: a, path: b}]}", "`controls.corpora[0]` has no known answer"),
         ("study: ../up", "`study` is '../up'. It must be a name"),
         ("study: published", "reserved"),
         ("version: 3", "`version` is 3. It must be one of: 1, 2"),
@@ -92,6 +101,7 @@ def test_an_experiment_that_was_not_asked_for_refuses_nothing():
         ("training: {steps: 2.0}", "`training.steps` is 2.0. It must be a whole number"),
         ("training: {devices: 3}", "Make `training.batch_size` a multiple"),
         (f"grid: {{seeds: {list(range(2000))}}}", "limit of 10000 pairs"),
+        (f"{{version: 2, grid: {{seeds: {list(range(5001))}}}}}", "crossed cell has two for each"),
         ("training:", "`training` is None. It must be a mapping"),
         ("statistics: {alpha: .nan}", "`statistics.alpha` is nan"),
         ("sizes: {tiny: {heads: 5}}", "`sizes.tiny`: width 32 cannot be shared among 5 heads"),

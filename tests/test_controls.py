@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from reversal_invariance.analysis.gaps import judge
+from reversal_invariance.analysis.gaps import gap_table
 from reversal_invariance.measurements import losses
 from reversal_invariance.study.design import Study
 from reversal_invariance.synthetic.kinds import build_process, describe, generate
@@ -14,6 +14,7 @@ from reversal_invariance.tokenization.pairings import symbol_pair
 from reversal_invariance.tokenization.windows import read_windows, write_windows
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.run import Conditions
+from samples import scored_runs
 from scoring import trained_and_scored
 
 STUDY = Study({"version": 2})
@@ -30,12 +31,14 @@ def train_control(name, folder, study=STUDY):
     manifest = folder / "manifest.json"
     write_windows(manifest, splits, context, align(pair, texts).permutation, pair.widths)
     windows = read_windows(manifest)
-    each = (Conditions(windows, run.training, run.curve, seed) for seed in cell.seeds)
+    # The fewest that give a verdict. A further seed only makes it surer.
+    seeds = cell.seeds[:3]
+    each = (Conditions(windows, run.training, run.curve, seed) for seed in seeds)
     pairs = [trained_and_scored(train_pair, run.architecture, c, cell.scores.windows) for c in each]
-    gaps = [100 * (r["bits_per_byte"] / f["bits_per_byte"] - 1) for f, r in pairs]
+    runs = scored_runs(r | cell.labels | {"seed": s} for s, both in enumerate(pairs) for r in both)
     sums = losses.finished_sums(pairs)
     floors = list(losses.floors(sums, source, windows.sample("test", "forward", 8192), 0.05))
-    return judge([gaps], STUDY.config.statistics)[0], floors, sums
+    return gap_table(runs, STUDY.config.statistics).row(0, named=True), floors, sums
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def test_time_follows_the_machine_and_its_cores():
     def seconds(slowness, cores):
         machine = object.__new__(forecast.Machine)
         machine.cores, machine._slowness = cores, {forecast._PLAIN_STEP: slowness}
+        machine._plain, machine.gpu_jobs, machine._uses_gpu = slowness, 0, False
         return machine.seconds_for(study) - slowness * Efforts(study).of_ending()
 
     study = Study({"version": 2})
@@ -52,9 +53,8 @@ def test_time_follows_the_machine_and_its_cores():
     assert seconds(1, 1000) == seconds(1, 2000) > 0
 
 
-def test_the_interval_to_expect_is_that_of_gaps_with_the_usual_spread():
-    gaps = np.array([-1, 0, 1]) * 0.25
-    high = stats.ttest_1samp(gaps, 0).confidence_interval(0.9).high
+def test_the_interval_to_expect_is_that_of_gaps_with_the_usual_spread_over_seeds_and_text():
+    high = stats.t.ppf(0.95, 2) * np.sqrt(0.17**2 / 3 + 0.04**2)
     assert f"about ±{high:.2f} points" in forecast.expected_interval(3, 0.1)
 
 

@@ -53,6 +53,12 @@ def test_irreversibility(text, null, verdict):
         base | {"estimator": "variational-shuffled", "nats": null, "truth": 0},
     ]
     assert verdicts(divergence=rows)["irreversibility"] == verdict
+    # A user's text from which a coin took the arrow says nothing, alone or beside the original.
+    corpora = [{"corpus": "a"}, {"corpus": "b", "surrogate": "coin-flip"}]
+    flipped = [row | {"corpus": "b", "nats": 0} for row in rows]
+    assert verdicts(divergence=flipped, corpora=corpora)["irreversibility"] == "not run"
+    assert verdicts(divergence=rows + flipped, corpora=corpora)["irreversibility"] == verdict
+    assert verdicts(divergence=rows + flipped)["irreversibility"] != "holds"
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,9 @@ def tables_of(study):
     gaps = means + np.random.default_rng(0).normal(0, 0.1, (len(means), 8))
     runs, corpora = runs_of([cell.labels for cell in study.cells], gaps), corpora_of(study)
     runs = runs.with_columns(parameters=pl.when(size="medium").then(917_760))
+    asked = study.config.compared_corpora
     found = {"runs": runs, "corpora": corpora, "gaps": gap_table(runs, Statistics())}
-    return tables_with() | found | {"contrasts": contrast_table(runs, corpora, Statistics())}
+    return tables_with() | found | {"contrasts": contrast_table(runs, corpora, Statistics(), asked)}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +90,6 @@ def test_a_study_of_segmentations_alone_gets_a_map_without_settings():
 
 def test_the_map_has_every_contrast_that_its_page_relies_on(tables):
     contrasts = tables["contrasts"]
-    assert f"there are {len(contrasts)}" in (ROOT / "docs/map.md").read_text()
     assert len(contrasts.filter(setting="surrogate")) == 4
     assert len(contrasts.filter(pl.col("from") == "gpt2", setting="size", to="small")) == 1
     sides = contrasts.filter(pl.col("from") == "space-before", to="space-after")
@@ -97,12 +97,16 @@ def test_the_map_has_every_contrast_that_its_page_relies_on(tables):
     assert set(sides["verdict"]) == {"higher"}
     drawn = draw("contrasts", tables).numbers
     assert len(drawn) < 120 and set(drawn["setting"]) == set(contrasts["setting"])
+    assert f"there are {len(contrasts)}" in (ROOT / "docs/map.md").read_text()
 
 
 @pytest.mark.parametrize("seeds", [12, 8])
 def test_the_page_gives_the_power_of_those_seeds(tables, seeds):
     ranges = (
-        " to ".join(f"{detectable_gap(sd * wider, seeds, 0.05 / tests):.2f}" for sd in (0.14, 0.28))
+        " to ".join(
+            f"{detectable_gap(sd * wider / seeds**0.5, seeds - 1, 0.05 / tests):.2f}"
+            for sd in (0.14, 0.28)
+        )
         for wider, tests in ((1, len(tables["gaps"])), (2**0.5, len(tables["contrasts"])))
     )
     assert f"| {seeds} | {' | '.join(ranges)} |" in (ROOT / "docs/map.md").read_text()

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import gap_table, judge
+from reversal_invariance.analysis.gaps import effect_table, gap_table
+from reversal_invariance.analysis.replicates import replicates_of
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.report.answer import answer, checks, question, trust
 from reversal_invariance.report.closing import closing_lines
@@ -14,14 +15,14 @@ from reversal_invariance.report.methods import methods
 from reversal_invariance.report.page import Scale, report_page
 from reversal_invariance.report.wording import seeming_conflict
 from reversal_invariance.study.loading import resolve
-from samples import tables_with
+from samples import judge, runs_of, tables_with
 
-CELL = {"corpus": "a", "pairing": "exact", "size": "tiny", "positions": "rotary", "context": 64}
+CELL = {"corpus": "a", "pairing": "crossed", "size": "tiny", "positions": "rotary", "context": 64}
 CELL |= {"reversal": "codepoint", "steps": 300, "vocab_size": 512, "segmentation": "space-before"}
 CELL |= {"parameters": 1000, "tokens_seen": 50_000, "epochs": 0.5, "family": "transformer"}
 CORPUS = {"documents": 40, "empty_documents": 0, "reversal": "codepoint", "test_overlap": 0.0}
 CORPUS |= {"train_bytes": 2_000_000, "test_bytes": 250_000}
-TOKENIZER = CELL | {"vocab_asked": 512}
+TOKENIZER = CELL | {"pairing": "exact", "vocab_asked": 512}
 PROVENANCE = {
     "code": {"version": "9.9", "commit": "abc"},
     "training_jobs": [{"packages": {"torch": "2.0"}, "gpu": None, "processor": "Z80"}],
@@ -32,21 +33,14 @@ AFTER, SHUFFLED = {"segmentation": "space-after"}, {"corpus": "b"}
 
 def found(*cells, corpus=None, corpora=(), tokenizer=None, **config):
     """Each cell is its seeds' gaps, and what sets it apart."""
-    runs = [
-        CELL | changes | {"seed": seed, "direction": direction, "bits_per_byte": loss}
-        for gaps, changes in cells
-        for seed, gap in enumerate(gaps)
-        for direction, loss in {
-            "forward": 1,
-            "reversed": gap if gap is None else 1 + gap / 100,
-        }.items()
-    ]
+    runs = runs_of([CELL | changes for _, changes in cells], [gaps for gaps, _ in cells])
     corpora = [CORPUS | {"corpus": "a"} | row for row in corpora or [corpus or {}]]
     if any(changes.get("corpus") == "b" for _, changes in cells):
         corpora.append(CORPUS | {"corpus": "b", "surrogate": "words", "surrogate_of": "a"})
-    tables = tables_with(runs=runs, corpora=corpora, tokenizers=[TOKENIZER | (tokenizer or {})])
-    tables["gaps"] = gap_table(tables["runs"], Statistics())
-    tables["contrasts"] = contrast_table(tables["runs"], tables["corpora"], Statistics())
+    tables = tables_with(corpora=corpora, tokenizers=[TOKENIZER | (tokenizer or {})])
+    tables |= {"runs": runs.drop("by_block"), "gaps": gap_table(runs, Statistics())}
+    tables["effects"] = effect_table(runs, [c.losses for c in replicates_of(runs)], Statistics())
+    tables["contrasts"] = contrast_table(runs, tables["corpora"], Statistics())
     return Findings(tables, resolve({"version": 2} | config))
 
 
@@ -57,13 +51,13 @@ def tags(row):
 @pytest.mark.parametrize(
     "gaps, words",
     [
-        (UP, "forward text is easier to learn: the model needs 1.00% more bits"),
-        (UP, "(gap +1.00%, 95% interval +0.75 to +1.25)."),
-        (DOWN, "reversed text is easier to learn: the model needs 1.00% fewer bits"),
+        (UP, "forward text is easier to learn: it takes 1.01% more bits"),
+        (UP, "(direction +1.00%, 95% interval +0.75 to +1.25)."),
+        (DOWN, "reversed text is easier to learn: it takes 1.00% fewer bits"),
         (NONE, "equally easy, to within 0.25%"),
-        (NOISY, "cannot tell"),
-        ([5], "cannot tell which direction is easier (gap +5.00%, from 1 seed)"),
-        ([None], "no pair of runs finished"),
+        (NOISY, "no difference is shown at this budget, within ±5.09%"),
+        ([5], "cannot tell which direction is easier (direction +5.00%, from 1 seed)"),
+        ([None], "no seed finished all its runs"),
     ],
 )
 def test_the_answer_follows_the_verdict(gaps, words):
@@ -72,22 +66,76 @@ def test_the_answer_follows_the_verdict(gaps, words):
     assert words in report_page(findings, PROVENANCE, {}, {}, {})
 
 
+@pytest.mark.parametrize("pairing", ["crossed", "exact", "standard", "symmetric", "shared"])
+@pytest.mark.parametrize("first, second", [(UP, DOWN), (DOWN, NONE), (NONE, UP)])
+def test_only_a_crossed_study_says_that_a_direction_is_easier(pairing, first, second):
+    cell = {"pairing": pairing}
+    findings = found((first, cell), (second, cell | AFTER))
+    texts = [findings.tables[name].write_csv() for name in ("gaps", "effects")]
+    texts += [
+        closing := closing_lines(findings, "r"),
+        report_page(findings, PROVENANCE, {}, {}, {}),
+    ]
+    claim = r"(forward|reversed)(\s+text\s+is)?\s+easier|equally\s+easy"
+    assert [bool(re.search(claim, text)) for text in texts] == [pairing == "crossed"] * 4
+    assert ("Verdict: direction not measured." in closing) == (pairing != "crossed")
+    assert ("not direction" in tags(findings.headline)) == (pairing != "crossed")
+
+
+def test_the_answer_names_its_model_and_takes_the_longest_budget():
+    budgets = [(NOISY, 300, 307_200), (DOWN, 1200, 1_228_800), (UP, 75, 76_800)]
+    findings = found(*((gaps, {"steps": s, "tokens_seen": n}) for gaps, s, n in budgets))
+    said = answer(findings)
+    assert said.startswith(
+        "On a, for the model tiny (1 layer of width 32, 1,000 parameters) after 1.23 million "
+        "tokens, reversed text is easier"
+    )
+    assert "since 0.31 million tokens" in said and "other setting" not in said
+    assert closing_lines(findings, "r").rstrip().endswith("Verdict: reversed easier.")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "earlier, words",
+    [
+        (
+            DOWN,
+            "last two budgets: since 9,000 tokens, it changed by +2.00 points (+1.50 to +2.50).",
+        ),
+        ([3, 3.3, 2.7], "The gap was still moving between the last two budgets"),
+        ([3, 3.3, 2.7], "since 9,000 tokens, it changed by -2.00 points (-2.50 to -1.50)."),
+        ([1.01, 1.09, 0.9], "The gap has moved by less than 0.25 points: since 9,000 tokens"),
+        (NOISY, "It is not shown whether the gap is still moving: since 9,000 tokens"),
+        ([None] * 3, "No seed finished its two longest budgets"),
+    ],
+)
+def test_the_answer_says_whether_the_gap_is_still_moving(earlier, words, order):
+    cells = [(earlier, {"steps": 50, "tokens_seen": 9000}), (UP, {})]
+    assert words in answer(found(*cells[::order]))
+
+
+def test_another_cells_budget_does_not_show_whether_the_first_is_moving():
+    said = answer(found((UP, {}), (DOWN, {"size": "small", "steps": 1200})))
+    assert "Only one budget was trained" in said and "forward text is easier" in said
+
+
 def test_the_answer_is_the_first_cells_and_hides_no_disagreement():
     other, third = {"size": "small"}, {"size": "solver"}
     assert re.search(
-        "cannot tell.*but.*small.*forward easier", answer(found((NOISY, {}), (UP, other)))
+        "no difference is shown.*In another.*small.*forward easier",
+        answer(found((NOISY, {}), (UP, other))),
     )
     assert "the same in 1 of 2 other" in answer(found((UP, {}), (UP, other), (NOISY, third)))
     assert "“reversed easier” in 2 of 2" in answer(found((UP, {}), (DOWN, other), (DOWN, third)))
     for gaps in (UP, NOISY):
-        assert "no other setting has a verdict" in answer(found((gaps, {}), (NOISY, other)))
+        assert "No other setting has a verdict" in answer(found((gaps, {}), (NOISY, other)))
 
 
 @pytest.mark.parametrize("change, start", [(AFTER, "The segmentation"), (SHUFFLED, "Shuffling")])
 @pytest.mark.parametrize(
     "gaps, effect",
     [
-        (DOWN, "turns the answer round"),
+        (DOWN, "turns the gap round"),
         ([3, 3.2, 2.9], "changes the gap, but not the answer"),
         (NONE, "changes the gap."),
         ([1.01, 1.09, 0.9], "changes the gap by less than 0.25 points"),
@@ -96,8 +144,8 @@ def test_the_answer_is_the_first_cells_and_hides_no_disagreement():
     ],
 )
 def test_it_says_what_a_segmentation_or_a_surrogate_does(change, start, gaps, effect):
-    said, untried = checks(found((UP, {}), (gaps, change)))
-    assert said.startswith(start) and effect in said and "tried" in untried
+    (said,) = checks(found((UP, {}), (gaps, change)))
+    assert said.startswith(start) and effect in said
 
 
 @pytest.mark.parametrize(
@@ -133,15 +181,16 @@ def test_a_caution_stands_beside_its_own_cell_and_its_contrast(gaps, changes, ta
     unequal = {"larger model": "unequal models", "fewer tokens": "unequal tokens"}
     assert tags(findings.contrasts[0]) == [unequal.get(tag, f"{tag} in one cell")]
     assert tag in report_page(findings, PROVENANCE, {}, {}, {}).partition("<h2>")[0]
-    assert tag in closing_lines(findings, "r")
+    # The closing lines spell out the cautions of the cell that gives the answer, and name others.
+    cell, lines = findings.cells[1], " ".join(closing_lines(findings, "r").split())
+    assert (cell["cautions"][0].text if cell is findings.headline else tag) in lines
 
 
-@pytest.mark.parametrize("low, expected", [(-0.1, ["this test text only"]), (0.1, [])])
-def test_a_verdict_that_other_test_text_might_not_give_is_marked(low, expected):
+@pytest.mark.parametrize("resample, expected", [(False, ["one tokenizer sample"]), (True, [])])
+def test_a_verdict_that_other_tokenizers_might_not_give_is_marked(resample, expected):
     findings = found((UP, {}))
-    rows = [CELL | {"first": 1, "last": last, "ci_low": low, "ci_high": 2} for last in (1, 64)]
-    tables = findings.tables | {"window_gaps": tables_with(window_gaps=rows)["window_gaps"]}
-    assert list(map(tags, Findings(tables, findings.config).cells)) == [expected]
+    config = resolve({"version": 2, "tokenizer": {"resample": resample}})
+    assert list(map(tags, Findings(findings.tables, config).cells)) == [expected]
 
 
 def test_the_closing_lines_explain_each_kind_of_conflict_once():
@@ -160,25 +209,25 @@ def test_shuffled_text_never_passes_for_the_text():
     assert "words shuffled" in methods(alone, PROVENANCE)
     first = found((UP, SHUFFLED), (DOWN, {}))
     assert answer(first).startswith("On a with its words shuffled")
-    assert next(checks(first)).startswith("The text as written turns the answer round")
+    assert next(checks(first)).startswith("The text as written turns the gap round")
 
 
 def test_a_surrogate_may_be_an_axis():
     axis = "corpora.a.surrogate"
     rows = [{axis: unit, "surrogate": unit} for unit in (None, "words", "sentences")]
     findings = found(*zip((UP, DOWN, NOISY), rows, strict=True), corpora=rows)
-    words, sentences, untried = checks(findings)
+    words, sentences = checks(findings)
     assert words.startswith("Shuffling the words turns") and "the sentences is not" in sentences
-    assert "segmentation" in untried and answer(findings).startswith("On a, forward")
+    assert re.match("On a, for the model .* forward text", answer(findings))
 
 
 def test_what_was_tried_in_another_setting_does_not_count():
     findings = found((UP, {}), (DOWN, AFTER | {"size": "small"}))
-    assert ["tried in this setting" in sentence for sentence in checks(findings)] == [True, True]
+    assert not list(checks(findings))
 
 
 @pytest.mark.parametrize(
-    "verdict, words", [("inconclusive", "no false alarm"), ("different", "Failed")]
+    "verdict, words", [("inconclusive", "No false alarm"), ("different", "Failed")]
 )
 def test_a_null_can_fail_but_gives_no_known_answer(verdict, words):
     findings = found((UP, {}))
@@ -205,6 +254,14 @@ def test_cautions_about_a_text_reach_its_cells():
         ("control-ring", NONE, "passed"),
         ("control-ring", UP, "failed"),
         ("control-ring", NOISY, "undecided"),
+        ("control-linear-text", UP, "passed"),
+        ("control-linear-text", DOWN, "failed"),
+        ("control-linear-text", NONE, "failed"),
+        ("control-coin-flip", NONE, "no false alarm"),
+        ("control-coin-flip", NOISY, "no false alarm"),
+        ("control-coin-flip", UP, "failed"),
+        ("control-coin-flip", DOWN, "failed"),
+        ("control-coin-flip", [*NONE, None], "failed"),
     ],
 )
 def test_a_failed_control_is_a_caution_on_every_gap(name, gaps, outcome):
@@ -233,7 +290,7 @@ def test_the_methods_are_those_of_the_study():
         "9.9 (commit abc), from models trained with PyTorch 2.0 on Z80.",
     ):
         assert words in text
-    assert "diverged." not in text and "In 1 pair a run" in methods(
+    assert "diverged." not in text and "In 1 seed a run" in methods(
         found(([*UP, None], {})), PROVENANCE
     )
     assert "of width" not in methods(found((UP, {"sizes.tiny.width": 8})), PROVENANCE)

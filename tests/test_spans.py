@@ -13,15 +13,17 @@ import jobs
 from reversal_invariance.analysis.claims.register import claim_table
 from reversal_invariance.analysis.contrasts import contrast_table
 from reversal_invariance.analysis.gaps import band_table, gap_table
+from reversal_invariance.analysis.replicates import with_blocks
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.spans import judge_spans
 from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.figures.drawing import draw
-from reversal_invariance.measurements.spans import cut_spans, span_nats, span_rows
+from reversal_invariance.measurements.spans import cut_spans, span_nats, span_rows, span_sums
 from reversal_invariance.model.settings import Architecture
-from reversal_invariance.study.gathering import gather
+from reversal_invariance.pooling import BLOCKS
+from reversal_invariance.study.gathering import gather, read_entries
 from reversal_invariance.synthetic.chains import Markov
 from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pairings import symbol_pair, train_tokenizers
@@ -33,13 +35,20 @@ from samples import ALPHABET, awkward_text, mixed_texts, tables_with
 CHAIN = Markov([[0.1, 0.8, 0.1], [0.3, 0.3, 0.4], [0.7, 0.05, 0.25]])
 
 
+def rows_of(spans, sizes, nats):
+    """`nats` is shaped seed × direction × span."""
+    blocks, context = np.arange(spans.windows.max() + 1) % BLOCKS, int(spans.lengths.max())
+    seeds = [[span_sums(spans, sizes, sides, blocks, context)] for sides in nats]
+    return span_rows(seeds, context, 0.05)
+
+
 def true_gaps(backward_chain):
     forward = CHAIN.sample(40, np.random.default_rng(0))[:, :12]
     tokens = [forward, forward[:, ::-1]]
     spans = cut_spans(symbol_pair("abc"), *tokens, True)
     chains = (CHAIN, backward_chain)
     nats = np.array([[span_nats(chains[s].surprisals, tokens[s], spans, s) for s in (0, 1)]] * 2)
-    rows = span_rows(spans, (spans.ends - spans.starts)[0].astype(float), nats, 0.05)
+    rows = rows_of(spans, (spans.ends - spans.starts)[0].astype(float), nats)
     by_token = CHAIN.surprisals(forward) - backward_chain.surprisals(tokens[1])[:, ::-1]
     return {row["length"]: row["gap_pct"] for row in rows}, nats[0], by_token
 
@@ -149,11 +158,13 @@ def tables(tmp_path_factory):
             jobs.make(study, request, seed)
         names = ["corpora", "runs", "curves", "spans", "passage", "window_gaps", "floors"]
         found, statistics = tables_with(**gather(study, entries, names)), study.config.statistics
+        records = read_entries(study, study.pairs())
+        runs = with_blocks("runs", (row for record in records for row in record["runs"]))
     return found | {
-        "gaps": gap_table(found["runs"], statistics),
+        "gaps": gap_table(runs, statistics),
         "bands": band_table(found["curves"], statistics),
         "spans": judge_spans(found["spans"], statistics),
-        "contrasts": contrast_table(found["runs"], found["corpora"], statistics),
+        "contrasts": contrast_table(runs, found["corpora"], statistics),
     }
 
 
@@ -161,7 +172,7 @@ def test_the_span_gap_appears_at_the_range_that_was_built(tables):
     rows = tables["spans"].filter(corpus="a")
     assert rows.filter("first_shown")["length", "verdict"].rows() == [(16, "forward easier")]
     # Only perfect models would have no gap at all on the shorter spans.
-    short, long = (part["gap_pct"].abs() for part in (rows[:4], rows[4:]))
+    short, long = (np.expm1(part["gap_pct"] / 100).abs() for part in (rows[:4], rows[4:]))
     assert short.max() < long.min() / 50
     assert not tables["spans"].filter(corpus="b")["first_shown"].any()
 
@@ -213,7 +224,7 @@ def test_a_verdict_on_spans_covers_noise_that_the_seeds_share(shift):
         nats = np.full((3, 2, len(spans.lengths)), 100.0)
         nats[:, 1] += shift + generator.normal(size=len(spans.lengths))
         nats += generator.normal(0, 0.01, nats.shape)
-        rows = span_rows(spans, np.ones(len(spans.lengths)), nats, 0.05)
+        rows = rows_of(spans, np.ones(len(spans.lengths)), nats)
         found += [row | {"corpus": str(study), "seeds": 3, "seeds_lost": 0} for row in rows]
     judged = judge_spans(table_of("spans", found), Statistics(margin_pct=1e-6))
     share = judged["first_shown"].sum() / 150
