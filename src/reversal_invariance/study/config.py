@@ -41,6 +41,7 @@ from reversal_invariance.training.settings import Evaluation, Steps, Training
 
 LATEST_VERSION = 2
 
+_TWO_NAMES = Limit("two names, as in [a, b]", lambda names: len(names) == 2)
 _STUDY = "belongs to the study as a whole, and decides no run"
 _DESIGN = "says which cells there are, and is no setting of a cell"
 _MEASURING = "says how runs are measured or judged, and decides no weights. Change it and run again"
@@ -198,7 +199,7 @@ class Config:
         Setting("[Further cells](#sweeps).", inert=_DESIGN, version_2=_SWEEPS_2),
     ] = listed(Sweep(pairings=["standard", "symmetric"]), Sweep(contexts=[16]))
     compared_corpora: Annotated[
-        list[Annotated[Values[Name], Limit("two names, as in [a, b]", min_length=2, max_length=2)]],
+        list[Annotated[Values[Name], _TWO_NAMES]],
         Limit("a list of pairs of corpora, such as [[english, french]]"),
         Setting(
             "The corpora to [set against each other](../docs/explaining.md#contrasts).",
