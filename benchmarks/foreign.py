@@ -30,7 +30,7 @@ from reversal_invariance.hub import TOKENIZER
 from reversal_invariance.pretrained.loading import load_published
 from reversal_invariance.pretrained.readings import Reader
 from reversal_invariance.pretrained.windows import PublishedPair, cut
-from reversal_invariance.store.data import open_windows
+from reversal_invariance.store.data import open_scored
 from reversal_invariance.store.downloads import Download
 from reversal_invariance.store.requests import DOCUMENTS, PretrainedRequest
 from reversal_invariance.study.design import Study
@@ -91,18 +91,17 @@ def scoring() -> None:
 
 
 def exports() -> None:
-    """On all the test windows of the study's own score."""
+    """On all the test windows of the study's own score, for the first pair of each cell."""
     study = _families()
     for cell in (cell for cell in study.cells if cell.labels["size"] in ("small", "llama")):
-        assert cell.run.windows
-        windows = open_windows(study.store, cell.run.windows, [])
+        windows, limit = open_scored(study.store, cell.first_pair(cell.seeds[0]), [])
         for direction in ("forward", "reversed"):
             chosen = {"size": cell.labels["size"], "seed": cell.seeds[0], "direction": direction}
             ours = Results(study.paths.root).model(corpus="sotu", **chosen)
             with tempfile.TemporaryDirectory() as folder:
                 ours.export(folder)
                 stock = AutoModelForCausalLM.from_pretrained(folder)
-            tokens = windows.sample("test", direction, cell.scores.windows)
+            tokens = windows.sample("test", direction, limit)
             bits = _stock_nats(stock, torch.tensor(tokens), _BATCHES[-1]) / math.log(2)
             loss = bits / windows.widths_of(tokens, direction).sum()
             print(*chosen.values(), f"off by {abs(loss / ours.run['bits_per_byte'] - 1):.1e}")

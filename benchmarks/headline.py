@@ -4,8 +4,8 @@
     python benchmarks/headline.py --corpus letters.jsonl
 
 It runs config/headline.yaml beside that release's workflow, which it takes from git, on the same
-cell at 800 steps. The two take turns, a few seeds at a time. A time is Snakemake's wall time from
-cut windows to scored pairs, start-up included. Both use today's packages, so the release's
+exact cell at 800 steps. The two take turns, a few seeds at a time. A time is Snakemake's wall time
+from cut windows to scored pairs, start-up included. Both use today's packages, so the release's
 Lightning also imports `transformers`, which costs it a few seconds in each turn.
 """
 
@@ -89,7 +89,7 @@ def main() -> None:
     config["corpora"] = [{"name": "text", **source}]
     config["training"]["device"] = "cpu"
     config["split"] = {"duplicates": "exact"}  # so that both read the same text
-    config["grid"]["seeds"] = seeds.flatten().tolist()
+    config["grid"] |= {"pairings": ["exact"], "seeds": seeds.flatten().tolist()}
     baseline = {
         key: config[key] for key in ("study", "corpora", "sweeps", "evaluation")
     } | _BASELINE

@@ -33,6 +33,7 @@ def _seconds(job: str, *arguments: object) -> float:
 def _timed(budgets: list[int]) -> tuple[float, float]:
     """Seconds to train a 2×64 pair at each budget, and to measure the spans of the last."""
     grid = {"sizes": ["small"], "positions": ["rotary"], "steps": budgets, "seeds": [0]}
+    grid["pairings"] = ["exact"]
     alone = {"grid": grid, "sweeps": [], "controls": {"corpora": []}}
     study = Study({"version": 2, "sizes": {"small": {"recipe": "modern"}}} | alone)
     root = study.paths.root

@@ -4,6 +4,7 @@ study: schedules
 sizes:
   small: {recipe: modern}
 grid:
+  pairings: [exact]
   sizes: [small]
   positions: [rotary]
   steps: [200, 400, 800, 1600, 3200]

@@ -66,7 +66,8 @@ def start_up() -> None:
 
 def dag() -> None:
     """Dry runs in an empty folder. Six cells and 167 seeds are 2,004 runs, besides the controls."""
-    grid = {"positions": ["rotary", "learned", "alibi"]}
+    grid = {"pairings": ["exact"], "sizes": ["tiny", "small"]}
+    grid["positions"] = ["rotary", "learned", "alibi"]
     for seeds in (167, 833, 1663):
         settings = {"version": 2, "sweeps": [], "grid": grid | {"seeds": list(range(seeds))}}
         with tempfile.TemporaryDirectory() as folder:
