@@ -10,6 +10,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import smoke
+from jobs import check_random_weights_briefly
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.edges import find_edges
 from reversal_invariance.tokenization.packing import pack
@@ -58,10 +59,16 @@ def windows(tmp_path_factory, pairs, permutations, english):
 
 
 @pytest.fixture(scope="session")
-def local(tmp_path_factory):
+def local(tmp_path_factory, request):
     """The folder of a smoke study, run from the checkout with `--directory`. Workers share it."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "local"
     with FileLock(folder.with_suffix(".lock")):
-        smoke.run(smoke.command(folder, "tables"))
+        if not (is_done := folder / "done").exists():
+            folder.mkdir(exist_ok=True)
+            # Those tests compare its tables with those of studies that start from nothing.
+            if not any(item.get_closest_marker("deployment") for item in request.session.items):
+                check_random_weights_briefly(folder, smoke.study().resolved)
+            smoke.run(smoke.command(folder, "train", "tables"))
+            is_done.touch()
     return folder

@@ -5,21 +5,12 @@ import polars as pl
 import pytest
 import torch
 
-import smoke
 from reversal_invariance import Results, estimate_divergence
 from reversal_invariance.analysis.latex import typeset
 from reversal_invariance.model.weights import load_model
 from samples import ROOT, tables_with
 
-CELL = "runs/sotu/exact/tiny/rotary/context16/seed1"
-
-
-@pytest.fixture(scope="module")
-def local(tmp_path_factory):
-    """The smoke study's models, without its other measurements."""
-    folder = tmp_path_factory.mktemp("models")
-    smoke.run(smoke.command(folder, "train", "results/smoke/tables/gaps.csv"))
-    return folder
+CELL = "runs/sotu/crossed/tiny/rotary/context16/seed1"
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +44,14 @@ def test_scoring_and_sampling_are_those_of_the_stored_network(results, local, di
     assert model.sample(seed=1) == model.sample(seed=1) != model.sample(seed=2)
 
 
+@pytest.mark.parametrize("tokenizer", ["forward", "reversed"])
 @pytest.mark.parametrize("direction", ["forward", "reversed"])
-def test_scores_match_the_tables_and_psi_is_exact_when_mirrored(results, local, direction):
+def test_scores_match_the_tables_and_psi_is_exact_when_mirrored(
+    results, local, direction, tokenizer
+):
     documents = pl.read_parquet(local / "results/smoke/corpora/sotu/forward")
     text = " ".join(documents.filter(split="test")["text"])
-    model = results.model(direction=direction)
+    model = results.model(direction=direction, tokenizer=tokenizer)
     loss, mirrored = model.score(text), model.psi("mirrored")
     # Overlapping windows give a token more context than the study's do.
     assert 0.92 < loss / model.run["bits_per_byte"] < 1
@@ -95,4 +89,4 @@ def test_latex_keeps_names_as_text_and_rounds_the_numbers():
     page = typeset("gaps", tables_with(gaps=[gap, {"gap_pct": 2}, {"verdict": "inconclusive"}]))
     assert r"a\_b\textbackslash{}input\{x\}\%" in page
     assert "& 3 & $-$0.13 ($-$1.00, +0.75) &" in page and "& +2.00 &" in page
-    assert {line.count("&") for line in page.splitlines() if line.endswith(r"\\")} == {7}
+    assert {line.count("&") for line in page.splitlines() if line.endswith(r"\\")} == {8}

@@ -50,6 +50,23 @@ def test_a_rung_does_not_depend_on_the_others(kind, steps_taken):
     assert climb("alone", [32, 8], **KINDS[kind]) == {steps: ladder[steps] for steps in (32, 8)}
 
 
+def test_each_pair_of_a_crossed_seed_has_a_ladder_of_its_own(steps_taken):
+    def climbed(name, budgets):
+        grid = {"pairings": ["crossed"], "seeds": [1], "steps": budgets}
+        study = jobs.tiny(study=name, grid=grid)
+        for entry in study.pairs():
+            jobs.make(study, entry.request.run, 1)
+        runs = (pair.run for pair in study.cells[-1].pairs(1).values())
+        return study, [find_run(study.store, run, 1).record["files"] for run in runs]
+
+    study, longest = climbed("ladder", [4, 8])
+    assert len(steps_taken) == 4 * (4 + 2 + 4)
+    short, long = ([pair.run for pair in cell.pairs(1).values()] for cell in study.cells)
+    assert shorter_rungs(study) == {(a.key, 1): b for a, b in zip(long, short, strict=True)}
+    assert find_unused(study, []) == []
+    assert climbed("alone", [8])[1] == longest
+
+
 def test_a_longer_budget_continues_and_an_odd_one_keeps_its_weights(steps_taken):
     climb("later", [9])
     steps_taken.clear()

@@ -120,7 +120,7 @@ def test_local_jobs_take_turns_on_the_cards_that_are_there(install, tmp_path):
     config = yaml.safe_load(smoke.SMOKE.read_text())
     config["training"] |= {"device": "auto"}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    cell = "results/smoke/runs/sotu/exact/tiny/rotary/context16"
+    cell = "results/smoke/runs/sotu/crossed/tiny/rotary/context16"
     targets = [f"{cell}/seed{seed}/metrics.json" for seed in (0, 1)]
     command = smoke.command(tmp_path, *targets, config=tmp_path / "config.yaml")
     log = smoke.run(command, PATH=os.environ["PATH"])

@@ -35,15 +35,23 @@ def names(entries):
     return Counter((entry.request.key, entry.seed) for entry in entries)
 
 
+@pytest.fixture(scope="module")
+def crossed():
+    """With a ladder, twins, and a tokenizer for each seed."""
+    return Study({"version": 2})
+
+
 @pytest.mark.parametrize("count", [1, 2, 6, 7, 1000])
-def test_every_record_is_in_one_part_with_all_the_runs_that_it_needs(large, count):
-    parts = divide(large, count)
-    assert names(entry for part in parts for entry in part) == names(large.measured())
+@pytest.mark.parametrize("name", ["large", "crossed"])
+def test_every_record_is_in_one_part_with_all_the_runs_that_it_needs(request, name, count):
+    study = request.getfixturevalue(name)
+    parts = divide(study, count)
+    assert names(entry for part in parts for entry in part) == names(study.measured())
     ladders = Counter()
     for part in parts:
         held = names(part)
-        for request in (e.request for e in part if isinstance(e.request, MeasurementRequest)):
-            assert all((request.scores.key, seed) in held for seed in request.seeds)
+        for measured in (e.request for e in part if isinstance(e.request, MeasurementRequest)):
+            assert all((pair.key, seed) in held for pair, seed in measured.pairs)
         runs = (e.request.run for e in part if isinstance(e.request, ScoreRequest))
         ladders.update({run.ladder for run in runs} - {None})
     assert set(ladders.values()) == {1}
@@ -173,7 +181,7 @@ def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_p
     (merger / PARTS[0]).parent.mkdir(parents=True)
 
     shutil.copy(worker / PARTS[0], merger / PARTS[0])
-    second = part_of(Study(yaml.safe_load(smoke.SMOKE.read_text())), 2, 2)
+    second = part_of(smoke.study(), 2, 2)
     missing = sum(isinstance(entry.request, ScoreRequest) for entry in second)
     assert trained(smoke.run(smoke.command(merger, "tables", "-n"))) == missing > 0
 

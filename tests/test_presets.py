@@ -64,7 +64,8 @@ def test_the_jobs_that_explain_a_gap_can_all_be_planned(tmp_path):
 
 def test_the_gpu_preset_takes_one_card_for_hours_and_repeats_no_text():
     study = preset("gpu")
-    needs = [needs_of(study.store, cell.run) for cell in text_cells(study) for _ in cell.seeds]
+    pairs = (p for cell in text_cells(study) for s in cell.seeds for p in cell.pairs(s).values())
+    needs = [needs_of(study.store, pair.run) for pair in pairs]
     assert {pair.gpus for pair in needs} == {1}
     assert 1 < sum(pair.flops for pair in needs) / 2e14 / 3600 < 12
     assert max(pair.tokens for pair in needs) / 2 < study.config.corpora[0].max_mb * 1e6 / 5
@@ -78,8 +79,10 @@ def test_arrows_of_time_has_the_published_axes():
     assert {(shape.layers, shape.width) for shape in shapes} == published
     assert {shape.context for shape in shapes} == {16, 32, 64, 128, 256, 512}
     assert {(s.recipe, s.positions) for s in shapes} == {("gpt2", "learned")}
-    assert {(c.labels["pairing"], c.labels["reversal"]) for c in cells} == {("shared", "token")}
-    assert (len(study.base.texts), study.config.tokenizer.vocab_size) == (8, 50257)
+    assert {(c.labels["pairing"], c.labels["reversal"]) for c in cells} == {
+        ("crossed", "codepoint")
+    }
+    assert (len(study.config.corpora), study.config.tokenizer.vocab_size) == (8, 50257)
 
 
 def test_the_reference_study_sweeps_every_axis_with_equal_text():
@@ -107,12 +110,17 @@ def test_the_map_has_the_cells_that_its_page_describes():
 
 def test_the_gpu_map_has_those_axes_at_the_published_sizes_and_the_stated_cost():
     small, large, published = (text_cells(preset(n)) for n in ("map", "map-gpu", "arrows-of-time"))
-    for key in ("segmentation", "pairing", "positions", "family"):
+    # A crossed cell has the exact and standard pairs' effects too. Characters cannot be crossed.
+    assert {cell.labels["pairing"] for cell in large} == {"crossed", "symmetric", "exact"}
+    assert {c.labels["segmentation"] for c in large if c.labels["pairing"] == "exact"} == {
+        "characters"
+    }
+    for key in ("segmentation", "positions", "family"):
         assert {cell.labels[key] for cell in large} == {cell.labels[key] for cell in small}
     assert {c.labels["corpus"] for c in large} == {c.labels["corpus"] for c in small} - {"sotu"}
     assert {c.labels["size"] for c in large} > {c.labels["size"] for c in published}
     (total,) = (line for line in plan(preset("map-gpu")) if line.startswith("total"))
-    assert total.endswith("1.4e+20") and "1.4 × 10²⁰" in (ROOT / "docs/map.md").read_text()
+    assert total.endswith("1.56e+20") and "1.6 × 10²⁰" in (ROOT / "docs/map.md").read_text()
 
 
 def test_a_plan_needs_no_text_and_makes_no_result(tmp_path):

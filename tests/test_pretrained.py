@@ -231,7 +231,7 @@ def test_an_exported_pair_has_the_gap_of_its_study(changes, tmp_path):
     rows, _ = scored(entry)
     (gap,), readings = rows["pretrained_gaps"], by(rows["pretrained"], "reading")
     assert {d: readings[d]["bits_per_byte"] for d in losses} == pytest.approx(losses, rel=1e-5)
-    expected = 100 * (losses["reversed"] / losses["forward"] - 1)
+    expected = 100 * math.log(losses["reversed"] / losses["forward"])
     assert gap["ci_low"] < gap["gap_pct"] == pytest.approx(expected, abs=1e-3)
     assert gap["interval_covers"] == "test text only"
     with pytest.raises(StudyError, match="says that it reads reversed text"):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -302,6 +303,18 @@ def test_a_mistake_in_an_experiment_stops_prune_from_taking_its_runs():
     assert find_unused(study, []) == []
     with pytest.raises(StudyError, match="repeats contrast"):
         find_unused(study_with([1, 2]), [])
+
+
+def test_prune_keeps_both_pairs_of_a_crossed_seed_and_takes_both_of_a_dropped_one():
+    def unused(pairing, seeds):
+        study = tiny(grid={"pairings": [pairing], "seeds": seeds})
+        return Counter(each.path.parts[3] for each in find_unused(study, []))
+
+    scored(tiny(grid={"pairings": ["crossed"], "seeds": [0, 1]}))
+    assert not unused("crossed", [0, 1])
+    kinds = ("runs", "trunks", "receipts", "scores", "passages", "windows", "tokenizers")
+    assert unused("crossed", [0]) == dict.fromkeys(kinds, 2)
+    assert unused("exact", [0])["runs"] == 3
 
 
 def test_opening_keeps_a_users_own_files_and_takes_in_a_run_that_was_copied_to_runs(folder):

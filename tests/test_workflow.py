@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import polars as pl
 import pytest
@@ -16,11 +16,13 @@ import yaml
 from tokenizers import Tokenizer
 
 import smoke
-from jobs import check_random_weights_briefly
+from jobs import check_random_weights_briefly, make
 from reversal_invariance import Results
 from reversal_invariance.analysis.register import STUDY_TABLES
 from reversal_invariance.digest import key_of
 from reversal_invariance.figures.register import figures_of
+from reversal_invariance.store.runs import windows_digest
+from reversal_invariance.study.design import Study
 from reversal_invariance.study.provenance import workflow_digest
 from samples import ROOT
 
@@ -43,7 +45,8 @@ CONFIG = {
     "convergence": {"vocab_sizes": [300, 400], "training_mb": [0.02, 0.05]},
     "sweeps": [
         {"pairings": ["standard"], "seeds": [0]},
-        {"seeds": [0], "steps": [10], "vocab_sizes": [320], "settings": {RATE: [1, 2]}},
+        {"pairings": ["exact"], "seeds": [0], "steps": [10], "vocab_sizes": [320]}
+        | {"settings": {RATE: [1, 2]}},
     ],
     "controls": {
         "corpora": [{"name": "ring", "synthetic": {"kind": "ring", "down": 0, "symbols": 20_000}}],
@@ -55,10 +58,14 @@ CONFIG = {
     "training": {"steps": 20, "device": "cpu"},
     "evaluation": {"points": 2, "validation_windows": 32, "test_windows": 64},
 }
+# Three crossed seeds have two each, of which `runs` shows the first. The sweeps have three.
+TEXT_PAIRS, PAIRS, SHOWN_PAIRS = 9, 10, 7
 CONTRACT = {
     "tokenizers": "corpus pairing vocab_size vocab_overlap documents_stable tokens_stable",
     "runs": "corpus pairing size positions context seed direction parameters tokens_seen "
-    "bits_per_byte",
+    "bits_per_byte tokenizer",
+    "effects": "corpus pairing size positions context effect learner gap_pct ci_low ci_high "
+    "verdict",
     "gaps": "corpus pairing size positions context seeds gap_pct ci_low ci_high verdict",
     "invariance": "check positions residual",
     "divergence": "corpus unit estimator order nats ci_low ci_high truth",
@@ -68,7 +75,7 @@ CONTRACT = {
 
 def snakemake(project, *arguments, succeeds=True, environment=None, **changes):
     (project / "study.yaml").write_text(yaml.safe_dump(CONFIG | changes))
-    command = [sys.executable, "-m", "snakemake", *arguments, "-c2", "--configfile", "study.yaml"]
+    command = [sys.executable, "-m", "snakemake", "-c2", *arguments, "--configfile", "study.yaml"]
     return smoke.run(command, project, succeeds, **(environment or {}))
 
 
@@ -93,7 +100,6 @@ def project(tmp_path_factory, english):
     letters = folder / CONFIG["corpora"][0]["path"]
     letters.parent.mkdir()
     letters.write_text("".join(json.dumps({"body": text}) + "\n" for text in english + FORMULAS))
-    snakemake(folder, "corpora")
     check_random_weights_briefly(folder, CONFIG)
     (folder / "printed").write_text(snakemake(folder, environment=smoke.OUR_CONSOLE))
     return folder
@@ -127,13 +133,12 @@ def test_the_null_trains_one_twin_for_each_seed(project):
 
 def test_the_gap_follows_from_the_runs(results):
     runs, gaps = (
-        pl.read_csv(results / f"tables/{name}.csv").filter(
-            corpus="letters", pairing="exact", steps=20
-        )
+        pl.read_csv(results / f"tables/{name}.csv").filter(corpus="letters", pairing="crossed")
         for name in ("runs", "gaps")
     )
     forward, backward = (runs.filter(direction=d)["bits_per_byte"] for d in ("forward", "reversed"))
-    assert gaps["gap_pct"].item() == pytest.approx((100 * (backward / forward - 1)).mean())
+    assert len(runs.unique(["seed", "tokenizer", "direction"])) == len(runs) == 12
+    assert gaps["gap_pct"].item() == pytest.approx(100 * (backward.log() - forward.log()).mean())
 
 
 def test_corpora_and_tokenizers_open_with_stock_tools(results, english):
@@ -179,7 +184,7 @@ def test_running_again_does_nothing_even_in_another_folder(project, tmp_path):
 
 def test_a_new_seed_trains_only_that_seed(project):
     jobs = planned(project, grid=CONFIG["grid"] | {"seeds": [0, 1, 2, 3]})
-    assert (jobs["train_pair"], jobs["cut_windows"]) == (1, 0)
+    assert (jobs["train_pair"], jobs["train_tokenizers"], jobs["cut_windows"]) == (2, 2, 2)
 
 
 def test_editing_the_source_redraws_and_only_a_new_revision_retrains(project, results):
@@ -189,7 +194,7 @@ def test_editing_the_source_redraws_and_only_a_new_revision_retrains(project, re
     assert jobs["plot"] and not {"train_pair", "score_run", "check_trained"} & set(jobs)
     with edited(file, "REVISION += 1"):
         jobs = planned(project)
-    assert jobs["train_pair"] == len(list(results.rglob("metrics.json")))
+    assert jobs["train_pair"] == PAIRS and len(list(results.rglob("metrics.json"))) == SHOWN_PAIRS
     assert jobs["cut_windows"] == 0
 
 
@@ -201,7 +206,7 @@ def test_a_credit_a_spelling_and_a_larger_test_sample_train_nothing(project):
         evaluation={"points": 3, "validation_windows": 9, "test_windows": 99},
         training=CONFIG["training"] | {"max_epochs": 30},
     )
-    assert jobs["score_run"] == 6 and not {"train_pair", "split_corpus"} & set(jobs)
+    assert jobs["score_run"] == TEXT_PAIRS and not {"train_pair", "split_corpus"} & set(jobs)
 
 
 def test_each_swept_cell_has_its_own_model_and_tokenizers(results):
@@ -228,7 +233,9 @@ def test_a_bad_config_stops_before_any_job_with_one_line(project):
 
 def test_rebuilding_from_the_text_gives_the_same_weights(project, tmp_path):
     copy = shutil.copytree(project, tmp_path / "again", ignore=shutil.ignore_patterns("results"))
-    weights = "results/letters/runs/letters/exact/tiny/rotary/context16/seed1/reversed.safetensors"
+    weights = (
+        "results/letters/runs/letters/crossed/tiny/rotary/context16/seed1/reversed.safetensors"
+    )
     snakemake(copy, weights)
     assert (copy / weights).read_bytes() == (project / weights).read_bytes()
 
@@ -253,9 +260,7 @@ def test_a_rate_sweep_marks_the_best_factor(project, tmp_path):
     table = pl.read_csv(copy / "results/letters/tables/learning_rates.csv")
     assert table["factor", "best"].rows() == [(1, True), (1e-5, False)]
     curves = pl.read_csv(project / "results/letters/tables/curves.csv")
-    final = curves.filter(corpus="letters", pairing="exact", seed=0, steps=20, step=20)[
-        "bits_per_byte"
-    ]
+    final = curves.filter(pairing="crossed", tokenizer="forward", seed=0, step=20)["bits_per_byte"]
     assert table["bits_per_byte"][0] == pytest.approx(final.mean())
 
 
@@ -277,7 +282,7 @@ def test_provenance_names_the_config_code_inputs_and_machines(project, results):
     digest = hashlib.sha256((project / name).read_bytes()).hexdigest()
     assert record["inputs"]["letters"]["files"] == {name: digest}
     (machine,) = record["training_jobs"]
-    assert machine["jobs"] == len(list(results.rglob("metrics.json"))) and machine["processor"]
+    assert machine["jobs"] == PAIRS and machine["processor"]
     assert machine["packages"]["torch"] == record["packages"]["torch"] == torch.__version__
     assert record["code"]["digest"] == workflow_digest(ROOT)
 
@@ -291,11 +296,11 @@ def test_a_source_file_counts_by_its_content(project, tmp_path):
     file.write_text(file.read_text().replace("the", "The", 1))
     os.utime(file, ns=(date, date))
     jobs = planned(copy)
-    assert (jobs["split_corpus"], jobs["train_pair"]) == (1, 6)
+    assert (jobs["split_corpus"], jobs["train_pair"]) == (1, TEXT_PAIRS)
 
 
 def test_the_plan_foretells_the_study(project, results):
-    printed = snakemake(project, "plan")
+    printed = snakemake(project, "plan", "-c1")
     count, tokens = re.search(r"^total +(\d+) +(\S+)", printed, re.M).groups()
     assert "Time: about" in printed and "With 3 seeds" in printed
     runs = pl.read_csv(results / "tables/runs.csv")
@@ -308,23 +313,22 @@ def test_the_plan_foretells_the_study(project, results):
 
 def test_after_a_failure_the_finished_runs_give_tables_marked_incomplete(project, tmp_path):
     copy = shutil.copytree(project, tmp_path / "failing")
-    grid, folder = CONFIG["grid"] | {"seeds": [0, 1, 2, 3, 4]}, copy / "results/letters"
-    # A file in the place of its checkpoints' folder makes this one run fail.
-    identity = json.loads(next(folder.glob("runs/letters/exact/*/*/*/seed0/run.json")).read_text())
-    obstacle = folder / "store/checkpoints" / key_of(identity["identity"] | {"seed": 3})
+    grid, folder = CONFIG["grid"] | {"seeds": [0, 1, 2, 3]}, copy / "results/letters"
+    with chdir(copy):
+        study = Study(CONFIG | {"grid": grid})
+        run = study.cells[0].pairs(3)["reversed"].run
+        make(study, run.windows)
+        identity = run.identity(windows_digest(study.store, run.windows), 3)
+    # A file in the place of its checkpoints' folder makes this one pair fail.
+    obstacle = folder / "store/checkpoints" / key_of(identity)
     obstacle.parent.mkdir(exist_ok=True)
     obstacle.touch()
     assert "`incomplete`" in snakemake(copy, "train", "--keep-going", succeeds=False, grid=grid)
-    assert "16 of 18 runs" in snakemake(copy, "incomplete", grid=grid)
+    assert "22 of 24 runs" in snakemake(copy, "incomplete", grid=grid)
     runs, gaps = (pl.read_csv(folder / f"incomplete/{name}.csv") for name in ("runs", "gaps"))
-    assert runs.filter(status="missing")["seed"].to_list() == [3, 3]
-    cell = gaps.filter(corpus="letters", pairing="exact", steps=20)
-    assert cell["seeds", "seeds_lost", "verdict", "complete"].row(0) == (
-        4,
-        1,
-        "inconclusive",
-        False,
-    )
+    assert runs.filter(status="missing")["seed", "tokenizer"].rows() == [(3, "reversed")] * 2
+    cell = gaps.filter(pairing="crossed")["seeds", "seeds_lost", "verdict", "complete"]
+    assert cell.rows() == [(3, 1, "inconclusive", False)]
     obstacle.unlink()
     snakemake(copy, "train", grid=grid)
     snakemake(copy, "incomplete", grid=grid)

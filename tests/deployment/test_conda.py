@@ -20,7 +20,7 @@ def assert_tables_agree(theirs, ours):
     """conda-forge's torch rounds differently, and training magnifies that.
 
     So losses may differ by 0.1%, and the gap, which is in percent of them, by 0.1.
-    `seeds_needed` is an integer, but follows the gaps' variance.
+    `seeds_needed` is an integer, but follows the gaps' spread over seeds and over the text.
     """
     assert all(theirs[name] == ours[name] for name in UNTRAINED)
     for name in ours:
@@ -32,15 +32,16 @@ def assert_tables_agree(theirs, ours):
         losses = cs.float() & cs.matches("bits_per_byte|^loss$")
         assert_frame_equal(one.select(losses), other.select(losses), rel_tol=1e-3)
         if name == "gaps":
-            assert (one["gap_pct"] - other["gap_pct"]).abs().max() < 0.1
-            per_variance = pl.col("seeds_needed") / pl.col("sd_pct") ** 2
-            assert_frame_equal(one.select(per_variance), other.select(per_variance), rel_tol=0.05)
+            for column in ("gap_pct", "sd_pct", "text_se_pct"):
+                assert (one[column] - other[column]).abs().max() < 0.1, column
 
 
 def test_another_seed_would_not_agree(local):
     ours = smoke.tables(local)
     runs = pl.read_csv(ours["runs"].encode())
-    swapped = runs.with_columns(pl.col("bits_per_byte").reverse().over("corpus", "direction"))
+    swapped = runs.with_columns(
+        pl.col("bits_per_byte").reverse().over("corpus", "tokenizer", "direction")
+    )
     with pytest.raises(AssertionError, match="bits_per_byte"):
         assert_tables_agree(ours | {"runs": swapped.write_csv()}, ours)
 

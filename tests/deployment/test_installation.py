@@ -7,8 +7,11 @@ import sysconfig
 
 import polars as pl
 import pytest
+import yaml
 
 import smoke
+from jobs import check_random_weights_briefly
+from reversal_invariance.console.question import Question
 from reversal_invariance.figures.register import FIGURES, figures_of
 from samples import ROOT
 
@@ -74,21 +77,25 @@ def test_a_wheel_runs_the_smoke_study_in_an_empty_folder(from_wheel, local, tmp_
 
 def test_ask_answers_from_a_wheel_and_leaves_a_study_that_can_grow(from_wheel, english, tmp_path):
     (tmp_path / "my letters.txt").write_text("\n\n".join(english))
+    question = Question({"name": "my-letters", "path": "my letters.txt"})
+    check_random_weights_briefly(tmp_path, yaml.safe_load(question.text()))
     command = [from_wheel / "reversal-invariance", "ask", "my letters.txt", "--minutes", "0.1"]
     printed = smoke.run_cold(command, tmp_path, **smoke.OUR_CONSOLE)
     gaps = pl.read_csv(tmp_path / "results/ask-my-letters/tables/gaps.csv")
-    assert gaps["seeds"].to_list() == [3, 3, 3] and len(printed.splitlines()) < 80
+    assert gaps["seeds"].to_list() == [3, 3] and len(printed.splitlines()) < 80
     said = " ".join(printed.split())
-    assert f"(gap {gaps['gap_pct'][0]:+.2f}%" in said and f"Verdict: {gaps['verdict'][0]}" in said
-    assert "Shuffling the words" in said and "The segmentation space-after" in said
+    gap, verdict = gaps.sort("steps")["gap_pct", "verdict"].row(-1)
+    assert f"(direction {gap:+.2f}%" in said and f"Verdict: {verdict}" in said
+    assert gaps["pairing", "steps"].rows() == [("crossed", 75), ("crossed", 300)]
+    assert "it changed by" in said
     config = tmp_path / "ask-my-letters.yaml"
     config.write_text(config.read_text().replace("[0, 1, 2]", "[0, 1, 2, 3]"))
     jobs = smoke.run_cold([command[0], "-n", "--configfile", config], tmp_path)
-    assert jobs.count("rule train_pair:") == 3
+    assert jobs.count("rule train_pair:") == 4
 
 
 def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path):
-    smoke.spare_the_slowest_job(local, tmp_path)
+    smoke.spare_jobs(local, tmp_path)
     code = run_command(from_git, tmp_path, "tables")
     assert smoke.tables(tmp_path) == smoke.tables(local)
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True)
@@ -96,7 +103,7 @@ def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path)
 
 
 def test_it_works_as_a_module(from_wheel, local, tmp_path):
-    smoke.spare_the_slowest_job(local, tmp_path)
+    smoke.spare_jobs(local, tmp_path)
     smoke.run_cold([from_wheel / "reversal-invariance", "init", "smoke"], tmp_path)
     (tmp_path / "Snakefile").write_text(MODULE)
     smoke.run_cold(

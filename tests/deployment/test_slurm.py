@@ -22,8 +22,7 @@ pytestmark = pytest.mark.deployment
 CLUSTER = Path(__file__).with_name("slurm-cluster")
 PROFILE = ["--profile", ROOT / "profiles/slurm", "--slurm-init-seconds-before-status-checks", "1"]
 PROFILE += ["--seconds-between-status-checks", "1"]
-PAIR = "results/smoke/runs/sotu/exact/tiny/rotary/context16/seed0"
-WINDOWS = "results/smoke/windows/sotu/exact/context16/manifest.json"
+PAIR = "results/smoke/runs/sotu/crossed/tiny/rotary/context16/seed0"
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +48,14 @@ def configured(folder, **training):
     return folder / "config.yaml"
 
 
+def prepare_text(folder):
+    """Training is then the only job that the first pair can submit."""
+    study = smoke.study()
+    smoke.run(smoke.command(folder, *study.store.passages_of(study.cells[0].first_pair(0))))
+
+
 def test_the_smoke_study_gives_the_local_tables(cluster, local, tmp_path):
-    smoke.spare_the_slowest_job(local, tmp_path)
+    smoke.spare_jobs(local, tmp_path)
     log = smoke.run_cold(
         [*cluster, *smoke.command(tmp_path, *PROFILE, "--resources", "runtime=15")]
     )
@@ -63,7 +68,7 @@ def test_the_smoke_study_gives_the_local_tables(cluster, local, tmp_path):
 
 def test_a_job_past_its_time_limit_goes_on_from_its_checkpoint(cluster, tmp_path):
     config, target = configured(tmp_path, steps=1000), f"{PAIR}/metrics.json"
-    smoke.run_cold(smoke.command(tmp_path, target, config=config))
+    smoke.run(smoke.command(tmp_path, target, config=config))
     files = sorted((tmp_path / PAIR).iterdir())
     whole = [file.read_bytes() for file in files]
     store = tmp_path / "results/smoke/store"
@@ -99,7 +104,7 @@ def test_a_job_that_is_cancelled_preempted_or_forgotten_is_retried_until_the_stu
     cluster, tmp_path
 ):
     config = configured(tmp_path, steps=1_000_000, max_epochs=1_000_000)
-    smoke.run(smoke.command(tmp_path, WINDOWS))
+    prepare_text(tmp_path)
     command = smoke.command(tmp_path, f"{PAIR}/metrics.json", *PROFILE, "-T2", config=config)
     jobs = []
 
@@ -135,7 +140,7 @@ def test_a_job_that_is_cancelled_preempted_or_forgotten_is_retried_until_the_stu
 def test_a_gpu_run_asks_for_its_gpus(cluster, tmp_path):
     """The cluster's two GPUs are make-believe, so the job gets them and then fails."""
     config = configured(tmp_path, device="gpu", devices=2)
-    smoke.run(smoke.command(tmp_path, WINDOWS))
+    prepare_text(tmp_path)
     command = smoke.command(tmp_path, f"{PAIR}/metrics.json", *PROFILE, "-T0", config=config)
     options = {"env": smoke.COLD, "capture_output": True, "text": True, "timeout": 600}
     done = subprocess.run([*cluster, *command, "--verbose"], **options)

@@ -5,12 +5,13 @@ import re
 import shlex
 import shutil
 import sys
-import tarfile
 from pathlib import Path
 
 import polars as pl
 import pytest
 import yaml
+from archives import CELL as KEYS
+from archives import examples, log_gaps, unpack
 from polars.testing import assert_frame_equal
 
 import jobs
@@ -25,36 +26,37 @@ from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.loading import resolve
 from samples import ROOT
 
-ARCHIVE = Path(__file__).with_name("0.1.0.tar.xz")
 STUDY = Path("results/frozen")
 CELL = STUDY / "runs/sotu/exact/tiny/rotary/context16"
 # Copied from the release's records. The other tables are measured again, so rounding can differ.
 CARRIED = ("runs", "curves", "twins", "learning_rates", "objectives_runs", "reversal_curse_runs")
-
-
-def unpack(folder):
-    with tarfile.open(ARCHIVE) as archive:
-        # Python before 3.11.4, as in Debian 12, has no filters.
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(folder)
-    return folder
+# Gaps are logs now, and their intervals cover the test text too. These columns follow from that.
+INTERVAL = ["gap_pct", "ci_low", "ci_high"]
+BY_DF = ["ci_low", "ci_high", "df"]
+OF_GAPS = {
+    "gaps": [*INTERVAL, "sd_pct", "detectable_pct", "seeds_needed"],
+    "null": [*INTERVAL, "sd_pct"],
+    "bands": INTERVAL,
+    "pairings": [*INTERVAL, "exact_gap_pct", "added_pct"],
+    "window_gaps": INTERVAL,
+}
 
 
 @pytest.fixture(scope="module")
 def frozen(tmp_path_factory):
-    return unpack(tmp_path_factory.mktemp("frozen"))
+    return unpack("0.1.0", tmp_path_factory.mktemp("frozen"))
 
 
 @pytest.fixture
 def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(unpack(tmp_path))
+    monkeypatch.chdir(unpack("0.1.0", tmp_path))
     return tmp_path
 
 
 @pytest.fixture(scope="module")
 def upgraded(tmp_path_factory):
     """The folder after a run, what that run printed, and the files of weights before it."""
-    folder = unpack(tmp_path_factory.mktemp("upgraded"))
+    folder = unpack("0.1.0", tmp_path_factory.mktemp("upgraded"))
     shutil.rmtree(folder / ".snakemake")
     weights = {f: (f.stat().st_ino, f.read_bytes()) for f in folder.glob("**/seed?/*.safetensors")}
     return folder, smoke.run(smoke.command(folder, config=folder / "frozen.yaml")), weights
@@ -67,13 +69,6 @@ def study(**changes):
 def adopted(study):
     migrate_if_needed(study)
     return [Path(study.store.rows(e.request, e.seed)).exists() for e in study.own_scores()]
-
-
-def examples(frozen, language, *pages):
-    files = [frozen / "manual" / page for page in pages] or sorted(frozen.glob("manual/**/*.md"))
-    return [
-        code for f in files for code in re.findall(f"```{language}\n(.*?)```", f.read_text(), re.S)
-    ]
 
 
 def test_it_opens_as_it_is(frozen):
@@ -131,10 +126,42 @@ def test_its_numbers_and_columns_stay(frozen, upgraded):
         if name in CARRIED:
             assert found.equals(table), name
         else:
-            kept = pl.exclude("evidence")
+            assert found.columns == table.columns
+            if name == "divergence":
+                # An estimate from several seeds' models has fewer degrees of freedom now.
+                interval = pl.when(pl.col("seeds").fill_null(1) == 1).then(pl.col(*BY_DF))
+                found, table = found.with_columns(interval), table.with_columns(interval)
+            kept = pl.exclude("evidence", *OF_GAPS.get(name, ()))
             assert_frame_equal(found.select(kept), table.select(kept), rel_tol=1e-3, abs_tol=1e-8)
     for file in frozen.glob(f"{STUDY}/latex/*"):
-        assert (upgraded[0] / file.relative_to(frozen)).read_text() == file.read_text()
+        texts = [
+            (folder / file.relative_to(frozen)).read_text() for folder in (frozen, upgraded[0])
+        ]
+        if file.stem == "gaps":
+            # It has those numbers, and gains a sixth column, which names the effect.
+            texts[1] = re.sub(r"^((?:[^&\n]*&){5})[^&\n]*&", r"\1", texts[1], flags=re.M)
+            texts[1] = texts[1].replace("{l", "{", 1)
+            texts = [re.sub(r"(\+|\$-\$)\d+\.\d+", "", text) for text in texts]
+        assert texts[0] == texts[1]
+
+
+def test_its_gaps_become_the_logs_of_its_losses(frozen, upgraded):
+    old, new = (Results(folder / STUDY).tables for folder in (frozen, upgraded[0]))
+    gaps = log_gaps(old["runs"])
+    assert_frame_equal(new["gaps"][gaps.columns], gaps)
+    bands = log_gaps(old["curves"], "step")
+    assert_frame_equal(new["bands"][bands.columns], bands)
+    twins = old["twins"].with_columns(direction=pl.lit("reversed"))
+    firsts = old["runs"].filter(direction="forward").join(twins, [*KEYS, "seed"], "semi")
+    null = log_gaps(pl.concat([firsts, twins], how="diagonal"))
+    assert_frame_equal(new["null"][null.columns], null)
+    exact, standard = log_gaps(old["runs"].filter(corpus="sotu", seed=0))["gap_pct"]
+    assert new["pairings"]["gap_pct", "exact_gap_pct", "added_pct"].row(0) == pytest.approx(
+        (standard, exact, standard - exact)
+    )
+    # The release kept only the mean of these ratios. Its log is at least the mean of their logs.
+    excess = 100 * (old["window_gaps"]["gap_pct"] / 100).log1p() - new["window_gaps"]["gap_pct"]
+    assert excess.is_between(-0.01, 0.5).all()
 
 
 def test_its_documented_paths_stay(frozen, upgraded):
