@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 import yaml
@@ -11,7 +12,7 @@ from scipy import stats
 from reversal_invariance import Results
 from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of
 from reversal_invariance.analysis.claims.register import CLAIMS, claim_table
-from reversal_invariance.analysis.gaps import DIRECTION_VERDICTS
+from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
 from reversal_invariance.analysis.tables import on_text
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.loading import resolve
@@ -38,7 +39,7 @@ def gaps_by_seed(runs):
         runs.filter(direction=direction).sort("seed")["bits_per_byte"].to_numpy()
         for direction in ("forward", "reversed")
     )
-    return 100 * (backward / forward - 1)
+    return 100 * np.log(backward / forward)
 
 
 def written(value, low, high, is_shown=False):
@@ -86,7 +87,9 @@ def test_every_claim_has_the_verdict_that_its_tables_give(tables, config):
 def test_the_gaps_follow_from_the_runs_by_scipy(tables):
     for cell in tables["gaps"].iter_slices(1):
         gaps = gaps_by_seed(join_cells(tables["runs"], cell, how="semi"))
-        expected = gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval()
+        se = np.hypot(stats.sem(gaps), cell["text_se_pct"].item())
+        df = min(len(gaps), cell["blocks"].item()) - 1
+        expected = gaps.mean(), *stats.t.interval(0.95, df, gaps.mean(), se)
         assert cell["gap_pct", "ci_low", "ci_high"].row(0) == pytest.approx(expected)
 
 
@@ -122,6 +125,14 @@ def test_the_findings_name_the_corpora_whose_sign_follows_the_space(tables):
     )
     verdicts = base.pivot("segmentation", index="corpus", values="verdict")
     before, after = map(pl.col, SIDES)
-    follows = verdicts.filter(before == "reversed easier", after == "forward easier")
+    follows = verdicts.filter(before == "lower", after == "higher")
     assert set(verdicts["corpus"]) - set(follows["corpus"]) == {"tagalog", "dna"}
-    assert verdicts.filter(before == after, before.is_in(DIRECTION_VERDICTS)).is_empty()
+    assert verdicts.filter(before == after, before.is_in(SIGN_VERDICTS)).is_empty()
+
+
+def test_the_findings_say_what_the_n_gram_model_shows_and_name_no_direction(tables):
+    effects = on_text(tables, "effects")
+    assert not effects["verdict"].is_in(DIRECTION_VERDICTS).any()
+    assert set(effects.filter(learner="counts", pairing="exact")["verdict"]) == {"equivalent"}
+    models, counts = effects.filter(pairing="standard")["gap_pct"]
+    assert f"the gap is {models:+.2f}%, and the n-gram model's is {counts:+.2f}%" in FINDINGS
