@@ -15,18 +15,27 @@ def doubling(amount):
     return request
 
 
+def megabytes_of(request):
+    """Of the corpus that it reads."""
+    corpus = requests.corpus_of(request)
+    with suppress(OSError, ValueError):
+        return json.loads(store.file(corpus, requests.MANIFEST).read_bytes())["bytes"] / 1e6
+    return (text_bytes(corpus.source) or 0) / 1e6
+
+
 def by_text(base, per_megabyte, sample=lambda request: math.inf):
     """A request that follows the size of the corpus, or of the `sample` that the job takes."""
 
     def amount(wildcards):
         request = request_of(wildcards)
-        corpus = requests.corpus_of(request)
-        with suppress(OSError, ValueError):
-            size = json.loads(store.file(corpus, requests.MANIFEST).read_bytes())["bytes"]
-            return base + per_megabyte * min(sample(request), size / 1e6)
-        return base + per_megabyte * min(sample(request), (text_bytes(corpus.source) or 0) / 1e6)
+        return base + per_megabyte * min(sample(request), megabytes_of(request))
 
     return doubling(amount)
+
+
+def cutting_threads(wildcards):
+    """While a job waits for two cores, one stands idle. Only a large corpus makes up for that."""
+    return 1 if 0 < megabytes_of(request_of(wildcards)) < 50 else 2
 
 
 def needs_for(request):

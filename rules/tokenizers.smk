@@ -26,7 +26,7 @@ rule cut_windows:
         paths.log("cut_windows", "key"),
     conda:
         "../envs/data.yaml"
-    threads: 2
+    threads: cutting_threads
     resources:
         mem_mb=doubling(2000),
         runtime=by_text(10, 0.06),

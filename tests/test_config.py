@@ -43,7 +43,7 @@ def test_the_second_version_crosses_its_text_and_the_first_keeps_its_cells():
         return [(c.labels["corpus"], c.labels["steps"]) for c in found if c.scores.is_crossed]
 
     controls = [("control-coin-flip", 400), ("control-linear-text", 400)]
-    assert cells(2) == [("sotu", 300), ("sotu", 1200), *controls] and not cells(1)
+    assert cells(2) == [("sotu", 300), ("sotu", 900), *controls] and not cells(1)
 
 
 def test_an_experiment_that_was_not_asked_for_refuses_nothing():

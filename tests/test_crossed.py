@@ -19,15 +19,15 @@ from reversal_invariance.analysis.replicates import with_blocks
 from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.analysis.spans import judge_spans
 from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.analysis.verdicts import weigh
+from reversal_invariance.analysis.verdicts import MIN_BLOCKS, weigh
 from reversal_invariance.corpus import surrogates
-from reversal_invariance.corpus.documents import Document
+from reversal_invariance.corpus.documents import Document, read_documents
 from reversal_invariance.corpus.passages import in_blocks, sample_passages
 from reversal_invariance.errors import StudyError
 from reversal_invariance.information import kneser_ney
 from reversal_invariance.pooling import log_loss_by_block
 from reversal_invariance.store.data import open_scored
-from reversal_invariance.store.requests import PASSAGES
+from reversal_invariance.store.requests import DOCUMENTS, PASSAGES
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.gathering import gather, read_entries
 from reversal_invariance.training.batches import Batches
@@ -290,6 +290,14 @@ def test_only_a_coin_flip_learns_tokenizers_of_its_own(studies, surrogate, has_b
     jobs.make(study, request := study.base.tokenizers("a"))
     vocabulary = json.loads(study.store.file(request, "forward.json").read_text())["model"]["vocab"]
     assert " the" in vocabulary and (" eht" in vocabulary) == has_both
+
+
+def test_the_coin_flip_control_has_enough_test_documents_to_fail(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = Study({"version": 2})
+    jobs.make(study, corpus := study.base.corpus("control-coin-flip").original)
+    documents = read_documents(study.store.file(corpus, DOCUMENTS), ["test"])
+    assert len(in_blocks(sample_passages(documents, 1, 2048), 16)) > MIN_BLOCKS
 
 
 def test_a_control_needs_a_known_answer():

@@ -13,8 +13,8 @@ from reversal_invariance.tokenization.passages import write_passages
 
 # About that of English with 512 tokens. The true one would make the text depend on the tokenizer.
 _BYTES_PER_TOKEN = 2
-# A passage ends in two short windows, which should be few among its others.
-_MOST_CONTEXTS, _LEAST_PASSAGES = 32, 4 * BLOCKS
+# A passage ends in two short windows and cut words, which should be few among the rest.
+_CHARACTERS, _CHARACTERS_PER_TOKEN, _LEAST_PASSAGES = 2048, 32, 4 * BLOCKS
 
 
 def main(study: str, request: PassagesRequest) -> None:
@@ -22,7 +22,8 @@ def main(study: str, request: PassagesRequest) -> None:
     store, tokenizers, context = Store(study), request.windows.tokenizers, request.windows.context
     total = read_record(store.file(tokenizers.corpus, MANIFEST))["splits"]["test"]["bytes"]
     wanted = min(total, request.limit * context * _BYTES_PER_TOKEN)
-    length = max(context, min(_MOST_CONTEXTS * context, wanted // _LEAST_PASSAGES))
+    longest = max(_CHARACTERS, _CHARACTERS_PER_TOKEN * context)
+    length = max(context, min(longest, wanted // _LEAST_PASSAGES))
     documents = read_documents(store.file(tokenizers.corpus, DOCUMENTS), ["test"])
     if not tokenizers.corpus.source.splits_by_id:  # Then pieces of one record are split apart too.
         documents = (each._replace(id=str(index)) for index, each in enumerate(documents))

@@ -8,6 +8,7 @@ from reversal_invariance.command import run
 from reversal_invariance.corpus.cautions import cautions
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
 from reversal_invariance.corpus.overlap import overlap_of
+from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.reversal import reverse, squared_widths
 from reversal_invariance.storage import read_record
 from reversal_invariance.store.paths import Store
@@ -45,7 +46,9 @@ def main(study: str, request: ReversalRequest) -> None:
     row |= {"reversal": reversal, "documents_not_involution": total["exceptions"]}
     row["word_bytes"] = total["widths"] / row["bytes"] if reversal == "word" else None
     row |= {f"{split}_bytes": counts["bytes"] for split, counts in row["splits"].items()}
-    row["test_overlap"] = None if source.synthetic else overlap_of(forward)
+    # A language that is built from a few words repeats itself by chance.
+    is_built = source.synthetic or (source.package and PACKAGES[source.package].easier)
+    row["test_overlap"] = None if is_built else overlap_of(forward)
     for caution in cautions(row | {"corpus": source.name}):
         print(f"Caution: {caution.text}", file=sys.stderr)
     first = itertools.islice(read_documents(forward), _STARTS)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reversal_invariance.analysis.cells import labels_of
 from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.analysis.verdicts import MIN_SEEDS
+from reversal_invariance.analysis.verdicts import MIN_BLOCKS, MIN_SEEDS
 from reversal_invariance.corpus.settings import Source, known_answer
 from reversal_invariance.report.wording import DIFFERENCES
 from reversal_invariance.storage import Record
@@ -27,7 +27,7 @@ def _outcome(row: Record, expected: str) -> str:
     """To miss a gap that is known to be there is a failure, as is to find one that is not."""
     if row["seeds_lost"]:
         return FAILED
-    if row["seeds"] < MIN_SEEDS:
+    if row["seeds"] < MIN_SEEDS or row.get("blocks", MIN_BLOCKS) < MIN_BLOCKS:
         return UNDECIDED
     if row["verdict"] == expected:
         return PASSED
