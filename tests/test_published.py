@@ -12,8 +12,8 @@ from scipy import stats
 from reversal_invariance import Results
 from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of
 from reversal_invariance.analysis.claims.register import CLAIMS, claim_table
-from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
 from reversal_invariance.analysis.tables import on_text
+from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.loading import resolve
 from samples import ROOT
