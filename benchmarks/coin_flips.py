@@ -1,10 +1,10 @@
 """How often a crossed study finds an effect in text that has no arrow, with real training.
 
-    python benchmarks/coin_flips.py FILE [FILE ...] --texts 12 --out coin-flips.jsonl
+    python benchmarks/coin_flips.py FILE [FILE ...] --texts 14 --seeds 4 --out coin-flips.jsonl
 
-Each file gives that many coin-flip texts, which differ in their coins and their splits. Each text
-is the cell of `ask` at 300 steps, made by the workflow's own jobs, on a GPU if there is one. A
-text is a line of the output as soon as it is done, and one that is there already is not run again.
+Each file gives that many coin-flip texts of 1 MB, which differ in their coins and their splits.
+Each is trained as the cell of `ask` at 300 steps, by the workflow's own jobs, on a GPU if there is
+one. A text is a line of the output as soon as it is done, and one that is there is not run again.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python benchmarks/error_rates.py
 
-The analysis is the workflow's own. `by seeds alone` is a t test over seeds at 5% each time.
+The standard errors are the workflow's own. `by seeds alone` is a t test over seeds at 5% each time.
 """
 
 import argparse
@@ -10,9 +10,8 @@ import argparse
 import numpy as np
 from scipy import stats
 
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.verdicts import verdicts, weigh
 from reversal_invariance.console.question import alpha_of
+from reversal_invariance.intervals import Estimate
 from reversal_invariance.measurements.effects import WEIGHTS, effect_in
 from reversal_invariance.pooling import BLOCKS, Floats
 
@@ -39,22 +38,18 @@ def simulated(generator: np.random.Generator, seeds: int) -> Floats:
 
 def error_rates(looks: dict[int, float], effect: str, studies: int) -> tuple[float, float]:
     """The share of studies that show the effect at any look: by our test, and by seeds alone."""
-    generator, ours, naive = np.random.default_rng(0), 0, np.zeros(studies, dtype=bool)
+    generator, ours, naive = np.random.default_rng(0), *np.zeros((2, studies), dtype=bool)
     tables = np.array([effect_in(simulated(generator, max(looks)), effect) for _ in range(studies)])
-    for table in tables:
-        rows = (
-            verdicts([weigh({}, table[:seeds], Statistics(alpha=alpha))], alpha)[0]
-            for seeds, alpha in looks.items()
-        )
-        ours += any(row["p_difference"] <= a for row, a in zip(rows, looks.values(), strict=True))
-    for seeds in looks:
+    for seeds, alpha in looks.items():
+        value, se, df = np.array([Estimate.of_seeds_and_blocks(t[:seeds]) for t in tables]).T
+        ours |= 2 * stats.t.sf(abs(value) / se, df) <= alpha
         naive |= stats.ttest_1samp(tables[:, :seeds].mean(axis=2), 0, axis=1).pvalue <= 0.05
-    return ours / studies, float(naive.mean())
+    return float(ours.mean()), float(naive.mean())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--studies", type=int, default=5000)
+    parser.add_argument("--studies", type=int, default=20_000)
     count = parser.parse_args().studies
     print(f"Percent of {count:,} studies, and in brackets by seeds alone.")
     print(f"{'':<16}", *(f"{name:>12}" for name in DESIGNS))

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 from collections import Counter
 from contextlib import chdir
 from pathlib import Path
@@ -162,7 +163,11 @@ def test_its_parts_give_the_tables(here):
     assert_gaps_are_the_logs_of(old, new["gaps"])
 
 
-def test_the_manuals_configs_and_presets_are_valid(frozen, here):
+def test_the_manuals_configs_and_presets_are_valid(frozen, here, monkeypatch):
+    # Other tests leave modules of the same names behind, in their own folders.
+    monkeypatch.setattr(sys, "path", [p for p in sys.path if here.parent not in Path(p).parents])
+    for name in ("my_losses", "my_models"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
     Path("my_losses.py").write_text(examples(frozen, "python", "docs/hypotheses.md")[0])
     Path("my_models.py").write_text(examples(frozen, "python", "docs/own-models.md")[0])
     presets = [f.read_text() for f in frozen.glob("manual/config/*.yaml") if f.stem != "schema"]
