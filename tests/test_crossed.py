@@ -307,11 +307,10 @@ def test_a_control_needs_a_known_answer():
 
 @pytest.mark.deployment
 def test_the_text_with_a_known_arrow_and_its_reversal_are_found(tmp_path, monkeypatch):
-    """With the default controls' learner. The reversal needs the same runs, and finds them."""
+    """With the default controls' settings. The reversal needs the same runs, and finds them."""
     monkeypatch.chdir(tmp_path)
     corpora = [{"name": name, "package": name} for name in ("linear-text", "linear-text-mirror")]
-    controls = {"corpora": corpora, "seeds": [0, 1, 2], "test_windows": 1024}
-    study = Study({"version": 2, "controls": controls})
+    study = Study({"version": 2, "controls": {"corpora": corpora}})
     study.cells = [cell for cell in study.cells if cell.is_control]
     gaps = gap_table(runs_in(study), study.config.statistics)
     assert gaps["verdict"].to_list() == ["forward easier", "reversed easier"]

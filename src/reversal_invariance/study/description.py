@@ -28,7 +28,8 @@ def _lines(source: Source, record: Record) -> Iterator[str]:
     dropped = f"{row['empty_documents']:,} empty and {row['duplicate_documents']:,} repeated"
     beyond = f", and any text beyond `max_mb` ({source.max_mb:g})" if source.max_mb else ""
     yield f"Dropped: {dropped} documents{beyond}."
-    yield f"Test text that also occurs in training: {row['test_overlap']:.1%}."
+    if row["test_overlap"] is not None:
+        yield f"Test text that also occurs in training: {row['test_overlap']:.1%}."
     # As Python writes them, so that line breaks show, and no text can steer the terminal.
     yield from (f"{name!r} starts {start!r}" for name, start in record["starts"])
     yield from (f"Caution: {caution.text}" for caution in cautions(row))
@@ -38,7 +39,7 @@ def describe_corpora(study: Study) -> Iterator[str]:
     for entry in study.reversals():
         assert isinstance(entry.request, ReversalRequest)
         source = entry.request.corpus.source
-        if not source.synthetic:
+        if not (source.synthetic or entry.labels["control"]):
             record = next(read_entries(study, [entry]))
             (row,) = record["corpora"]
             axes = "".join(f", {k} {v}" for k, v in entry.labels.items() if "." in k and v)
