@@ -15,7 +15,7 @@ import torch
 from reversal_invariance.api.export import export
 from reversal_invariance.api.reading import losses_of, places_of
 from reversal_invariance.corpus.reversal import reverse
-from reversal_invariance.corpus.settings import DIRECTIONS
+from reversal_invariance.corpus.settings import DIRECTIONS, opposite
 from reversal_invariance.errors import DamagedError
 from reversal_invariance.model.decoding import decode
 from reversal_invariance.model.maps import mirror
@@ -138,7 +138,7 @@ class Model:
         undone = reading == "mirrored" and self._reading is Reading.MIRRORED
         return replace(
             self,
-            direction=DIRECTIONS[1 - DIRECTIONS.index(self.direction)],
+            direction=opposite(self.direction),
             _network=network.with_state(mirror(network, network.state_dict(), permutation)),
             _reading=Reading.CAUSAL if undone else _READINGS[reading],
         )
