@@ -14,7 +14,7 @@ figures: setup
 
 # Writes the schema, the default config and the tables of keys from the declarations.
 manual: setup
-	$(BIN)/python -m reversal_invariance.study.manual config
+	$(BIN)/python -m reversal_invariance.config.manual config
 
 test: setup
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(OPTIONS)

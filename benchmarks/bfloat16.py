@@ -9,8 +9,8 @@ from unittest import mock
 import torch
 from torch import Tensor
 
-from reversal_invariance.model import loss, transformer
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.models import loss, transformer
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.training import module, optimiser
 from reversal_invariance.training.pace import seconds_per_step
 

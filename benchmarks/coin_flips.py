@@ -22,14 +22,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.verdicts import weigh
-from reversal_invariance.environment import usable_cores
-from reversal_invariance.measurements.effects import WEIGHTS, effect_in
-from reversal_invariance.pooling import log_loss_by_block
+from reversal_invariance.measurement.effects import WEIGHTS, effect_in
+from reversal_invariance.measurement.pooling import log_loss_by_block
+from reversal_invariance.store.environment import usable_cores
 from reversal_invariance.store.requests import ScoreRequest
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.warm import ALLOCATOR
+from reversal_invariance.verdicts.rules import weigh
+from reversal_invariance.verdicts.settings import Statistics
 
 _SCRIPTS = Path(__file__).resolve().parent.parent / "workflow/scripts"
 

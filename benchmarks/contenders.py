@@ -9,18 +9,18 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
-from reversal_invariance.model.devices import can_compile
-from reversal_invariance.model.loss import surprisals
-from reversal_invariance.model.scoring import held_out_loss
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import Windows
+from reversal_invariance.models.devices import can_compile
+from reversal_invariance.models.loss import surprisals
+from reversal_invariance.models.scoring import held_out_loss
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.engine import fit
 from reversal_invariance.training.framework import pl
 from reversal_invariance.training.module import LanguageModel
 from reversal_invariance.training.recipes import RECIPES, adamw
 from reversal_invariance.training.settings import Training
+from reversal_invariance.windows.files import Windows
 
 WARM_UP_STEPS = 4
 

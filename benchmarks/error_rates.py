@@ -10,10 +10,10 @@ import argparse
 import numpy as np
 from scipy import stats
 
-from reversal_invariance.console.question import alpha_of
-from reversal_invariance.intervals import Estimate
-from reversal_invariance.measurements.effects import WEIGHTS, effect_in
-from reversal_invariance.pooling import BLOCKS, Floats
+from reversal_invariance.cli.question import alpha_of
+from reversal_invariance.measurement.effects import WEIGHTS, effect_in
+from reversal_invariance.measurement.intervals import Estimate
+from reversal_invariance.measurement.pooling import BLOCKS, Floats
 
 # The seeds at each look, and its level.
 DESIGNS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gpu import KIT, ROOT
 
-from reversal_invariance.tokenization.windows import read_windows, spread, write_windows
+from reversal_invariance.windows.files import read_windows, spread, write_windows
 
 # All that training and its tests import. torch brings filelock, fsspec and typing_extensions.
 _PACKAGES = (

@@ -16,19 +16,19 @@ from contenders import PLAIN, WARM_UP_STEPS, Arena, Peer, matmul_rate
 from gpu import RESULT
 from stack import Stack
 
-from reversal_invariance.environment import describe_environment
 from reversal_invariance.errors import StudyError
-from reversal_invariance.measurements.assessment import assess
-from reversal_invariance.model.cost import flops_per_token
-from reversal_invariance.model.devices import can_compile, find_device, uses_bfloat16
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import Windows, read_windows
+from reversal_invariance.measurement.assessment import assess
+from reversal_invariance.models.cost import flops_per_token
+from reversal_invariance.models.devices import can_compile, find_device, uses_bfloat16
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
+from reversal_invariance.store.environment import describe_environment
 from reversal_invariance.training.checkpoint import Checkpoints, SavedState
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.run import Conditions
 from reversal_invariance.training.settings import CurveSettings, Training
+from reversal_invariance.windows.files import Windows, read_windows
 
 _BATCH, _TEST_WINDOWS = 16, 1024
 # GPU runs do not repeat to the last digit, and training magnifies that.

@@ -19,13 +19,13 @@ import numpy as np
 import torch
 
 from reversal_invariance.corpus.settings import DIRECTIONS
-from reversal_invariance.model.building import build_network
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.tokenization.windows import read_windows
+from reversal_invariance.models.building import build_network
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.recipes import recurrent_rate
 from reversal_invariance.training.run import Conditions, train_run
 from reversal_invariance.training.settings import CurveSettings, Training
+from reversal_invariance.windows.files import read_windows
 
 FAMILIES = ("lstm", "gru")
 FIRST_RATE = 0.02

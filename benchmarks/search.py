@@ -22,14 +22,14 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
 from reversal_invariance.corpus.settings import DIRECTIONS
-from reversal_invariance.model.maps import permute_vocabulary
-from reversal_invariance.model.scoring import held_out_loss
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import Windows, read_windows
+from reversal_invariance.models.maps import permute_vocabulary
+from reversal_invariance.models.scoring import held_out_loss
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.optimiser import MuonAdam
 from reversal_invariance.training.recipes import Schedule
+from reversal_invariance.windows.files import Windows, read_windows
 
 _KEPT = Path("results/search.jsonl")
 _FIRST_SEED, _VALIDATION_WINDOWS = 1000, 2048

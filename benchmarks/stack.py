@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from reversal_invariance.model.loss import surprisals
-from reversal_invariance.model.network import Reading, State
-from reversal_invariance.model.transformer import ALIGNED_ROWS, Transformer
+from reversal_invariance.models.loss import surprisals
+from reversal_invariance.models.network import Reading, State
+from reversal_invariance.models.transformer import ALIGNED_ROWS, Transformer
 
 
 def _stacked(weights: Sequence[Tensor]) -> nn.Parameter:

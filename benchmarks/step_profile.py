@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from contenders import Arena
 
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import read_windows
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
+from reversal_invariance.windows.files import read_windows
 
 _STEPS = 60
 # The model multiplies by `mm`, and only Muon multiplies stacks.

@@ -18,12 +18,12 @@ from pathlib import Path
 import torch
 from contenders import PEERS, WARM_UP_STEPS, Arena, Peer, matmul_rate
 
-from reversal_invariance.model.cost import flops_per_token
-from reversal_invariance.model.devices import find_device
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import read_windows
+from reversal_invariance.models.cost import flops_per_token
+from reversal_invariance.models.devices import find_device
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
+from reversal_invariance.windows.files import read_windows
 
 Options = argparse.Namespace
 

@@ -16,33 +16,29 @@ from snakemake.settings.types import DeploymentMethod
 ROOT = Path(str(workflow.current_basedir)).resolve().parent
 sys.path.insert(0, str(ROOT / "src"))
 
-from reversal_invariance.analysis.register import (
-    DERIVED,
-    GATHERED,
-    PRETRAINED_NAMES,
-    STUDY_TABLES,
-    tables_of,
-)
+from reversal_invariance.verdicts.register import DERIVED, GATHERED, PRETRAINED_NAMES, STUDY_TABLES, tables_of
 from reversal_invariance.errors import StudyError
-from reversal_invariance.experiments.settings import HYPOTHESES
-from reversal_invariance.figures.register import FIGURES, figures_of
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.migration.spans import convert_spans, earlier_spans
-from reversal_invariance.migration.start import migrate_if_needed
+from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.report.figures.register import FIGURES, figures_of
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.upgrade.spans import convert_spans, earlier_spans
+from reversal_invariance.upgrade.start import migrate_if_needed
 from reversal_invariance.store import requests
-from reversal_invariance.study import outline, pruning, publication
-from reversal_invariance.study.as_written import as_written
+from reversal_invariance.study import outline
+from reversal_invariance.outputs import pruning
+from reversal_invariance.outputs import publication
+from reversal_invariance.config.as_written import as_written
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.study.gathering import entries_of, files_read
+from reversal_invariance.outputs.gathering import entries_of, files_read
 from reversal_invariance.study.ladders import shorter_rungs
 from reversal_invariance.study.merging import merge_parts
 from reversal_invariance.study.parts import part_of
 from reversal_invariance.study.plan import needed_first
-from reversal_invariance.study.provenance import workflow_digest
+from reversal_invariance.outputs.provenance import workflow_digest
 from reversal_invariance.study.readiness import Readiness, needs_transformers
 from reversal_invariance.study.soundness import Receipts, check_budgets, check_distinct
-from reversal_invariance.study.views import KINDS, view_at, views_of
+from reversal_invariance.outputs.copies import KINDS, view_at, views_of
 
 
 @contextmanager

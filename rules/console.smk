@@ -6,9 +6,9 @@ import logging
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from tqdm import tqdm
 
-from reversal_invariance.console.display import Display, say
-from reversal_invariance.console.launching import PLAIN_OUTPUT
-from reversal_invariance.console.logs import Log, cause_in
+from reversal_invariance.cli.display import Display, say
+from reversal_invariance.cli.launching import PLAIN_OUTPUT
+from reversal_invariance.cli.logs import Log, cause_in
 from reversal_invariance.study.effort import LAUNCH, Efforts
 
 # Of Snakemake's plain messages, all but ROUTINE are shown before the first job, and then only NEWS.

@@ -2,7 +2,7 @@
 
 import math
 
-from reversal_invariance.cards import visible_cards
+from reversal_invariance.models.cards import visible_cards
 from reversal_invariance.study.needs import needs_of, needs_of_published, text_bytes
 
 

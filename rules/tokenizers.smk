@@ -1,6 +1,6 @@
 rule train_tokenizers:
     input:
-        stored("corpus", "foreign", "original"),
+        stored("corpus", "external", "original"),
     output:
         store.patterns(requests.TokenizerRequest),
     log:

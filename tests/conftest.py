@@ -12,11 +12,11 @@ from hypothesis import settings
 import smoke
 from jobs import check_random_weights_briefly
 from reversal_invariance.tokenization.alignment import align
-from reversal_invariance.tokenization.edges import find_edges
-from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
-from reversal_invariance.tokenization.windows import read_windows, write_windows
+from reversal_invariance.windows.edges import find_edges
+from reversal_invariance.windows.files import read_windows, write_windows
+from reversal_invariance.windows.packing import pack
 from samples import ALPHABET, mixed_texts
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)

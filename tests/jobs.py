@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+from reversal_invariance.measurement.verification import landscapes
 from reversal_invariance.store import requests
 from reversal_invariance.study.design import Study
-from reversal_invariance.verification import landscapes
 from samples import ROOT
 
 SCRIPTS = {

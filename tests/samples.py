@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.register import TABLES
-from reversal_invariance.analysis.replicates import with_blocks
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.analysis.verdicts import verdicts as judged
-from reversal_invariance.analysis.verdicts import weigh
-from reversal_invariance.pooling import BLOCKS
-from reversal_invariance.synthetic.kinds import build_process
-from reversal_invariance.synthetic.settings import complete
+from reversal_invariance.corpus.synthetic.kinds import build_process
+from reversal_invariance.corpus.synthetic.settings import complete
+from reversal_invariance.measurement.pooling import BLOCKS
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.register import TABLES
+from reversal_invariance.verdicts.replicates import with_blocks
+from reversal_invariance.verdicts.rules import verdicts as judged
+from reversal_invariance.verdicts.rules import weigh
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.tables import table_of
 
 ROOT = Path(__file__).parent.parent
 

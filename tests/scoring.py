@@ -1,6 +1,6 @@
 """Trains and scores in memory. Needs torch, lightning and numpy alone."""
 
-from reversal_invariance.measurements.assessment import assess
+from reversal_invariance.measurement.assessment import assess
 
 
 def trained_and_scored(train, shape, conditions, test_windows):

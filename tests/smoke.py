@@ -13,11 +13,11 @@ from tempfile import NamedTemporaryFile
 
 import yaml
 
-from reversal_invariance.analysis.register import STUDY_TABLES
-from reversal_invariance.console.launching import PLAIN_OUTPUT
+from reversal_invariance.cli.launching import PLAIN_OUTPUT
 from reversal_invariance.store.runs import find_run
 from reversal_invariance.study import warm
 from reversal_invariance.study.design import Study
+from reversal_invariance.verdicts.register import STUDY_TABLES
 from samples import ROOT
 
 SMOKE = ROOT / "config/smoke.yaml"

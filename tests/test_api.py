@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from reversal_invariance import Results, estimate_divergence
-from reversal_invariance.analysis.latex import typeset
-from reversal_invariance.model.weights import load_model
+from reversal_invariance.models.weights import load_model
+from reversal_invariance.report.latex import typeset
 from samples import ROOT, tables_with
 
 CELL = "runs/sotu/crossed/tiny/rotary/context16/seed1"

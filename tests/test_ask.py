@@ -10,10 +10,10 @@ import yaml
 from hypothesis import given
 
 import jobs
-from reversal_invariance.console import ask, main
-from reversal_invariance.console.options import corpus_entry, parse
-from reversal_invariance.console.question import Question, alpha_of, steps_for
-from reversal_invariance.study.as_written import typed
+from reversal_invariance.cli import ask, main
+from reversal_invariance.cli.options import corpus_entry, parse
+from reversal_invariance.cli.question import Question, alpha_of, steps_for
+from reversal_invariance.config.as_written import typed
 from reversal_invariance.study.design import Study
 from samples import awkward_text
 

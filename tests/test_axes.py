@@ -9,21 +9,21 @@ import polars as pl
 import pytest
 
 from jobs import tiny
-from reversal_invariance.analysis.cells import labels_of
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import band_table, gap_table, null_table
-from reversal_invariance.analysis.latex import typeset
-from reversal_invariance.analysis.pairings import pairing_table
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import read_table, table_of, write_table
+from reversal_invariance.config.axes import locate
+from reversal_invariance.config.loading import resolve
 from reversal_invariance.errors import StudyError
-from reversal_invariance.figures.drawing import draw
+from reversal_invariance.outputs.copies import views_of
+from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.report.findings import Findings
-from reversal_invariance.study.axes import locate
-from reversal_invariance.study.loading import resolve
+from reversal_invariance.report.latex import typeset
 from reversal_invariance.study.plan import plan
-from reversal_invariance.study.views import views_of
+from reversal_invariance.verdicts.cells import labels_of
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.contrasts import contrast_table
+from reversal_invariance.verdicts.gaps import band_table, gap_table, null_table
+from reversal_invariance.verdicts.pairings import pairing_table
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.tables import read_table, table_of, write_table
 from samples import scored_runs, seed_runs, tables_with
 
 RATE = "training.learning_rate_scale"

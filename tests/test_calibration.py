@@ -9,14 +9,14 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
 from statsmodels.stats.weightstats import DescrStatsW
 
-from reversal_invariance.analysis.gaps import band_table
-from reversal_invariance.analysis.power import detectable_gap, seeds_for_margin
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.analysis.verdicts import holm, verdicts, weigh
-from reversal_invariance.intervals import Estimate
-from reversal_invariance.measurements.losses import likelihood_ratio, window_gaps
-from reversal_invariance.pooling import BLOCKS
+from reversal_invariance.measurement.intervals import Estimate
+from reversal_invariance.measurement.losses import likelihood_ratio, window_gaps
+from reversal_invariance.measurement.pooling import BLOCKS
+from reversal_invariance.verdicts.gaps import band_table
+from reversal_invariance.verdicts.power import detectable_gap, seeds_for_margin
+from reversal_invariance.verdicts.rules import holm, verdicts, weigh
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.tables import table_of
 from samples import ROOT, judge
 
 SETTINGS = Statistics(margin_pct=0.25, alpha=0.05)

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from reversal_invariance.analysis.claims.formal import tokenizer_stability
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.model.register import SCHEMES
+from reversal_invariance.models.register import SCHEMES
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.stability import measure_stability
+from reversal_invariance.verdicts.claims.formal import tokenizer_stability
+from reversal_invariance.verdicts.settings import Statistics
 from samples import tables_with, verdicts
 
 CELL = {"corpus": "c", "pairing": "crossed", "size": "s", "positions": "none", "context": 8}

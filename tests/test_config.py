@@ -3,9 +3,9 @@ import re
 import pytest
 import yaml
 
+from reversal_invariance.config.loading import resolve
 from reversal_invariance.errors import StudyError
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.loading import resolve
 
 MARKOV = "corpora: [{name: a, synthetic: {kind: markov, transitions: %s}}]"
 EVERYTHING = {"experiments": ["pairs", "reversal-curse", "reasoning-order", "objectives"]}

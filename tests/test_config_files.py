@@ -8,11 +8,11 @@ import pytest
 from snakemake.cli import parse_config
 from snakemake.settings.types import ConfigSettings
 
-from reversal_invariance.console.main import main
+from reversal_invariance.cli.main import main
+from reversal_invariance.config.as_written import as_written
+from reversal_invariance.corpus.synthetic.kinds import build_process
 from reversal_invariance.errors import StudyError
-from reversal_invariance.study.as_written import as_written
 from reversal_invariance.study.design import Study
-from reversal_invariance.synthetic.kinds import build_process
 from samples import ROOT
 
 INPUTS = ROOT / "tests/data/inputs"

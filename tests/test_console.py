@@ -12,9 +12,9 @@ import yaml
 
 import jobs
 import smoke
-from reversal_invariance.console import display, main
-from reversal_invariance.console.launching import PLAIN_OUTPUT
-from reversal_invariance.console.logs import Log, cause_in
+from reversal_invariance.cli import display, main
+from reversal_invariance.cli.launching import PLAIN_OUTPUT
+from reversal_invariance.cli.logs import Log, cause_in
 from reversal_invariance.training import progress
 from samples import ROOT
 

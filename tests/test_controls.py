@@ -4,16 +4,16 @@ import math
 
 import pytest
 
-from reversal_invariance.analysis.gaps import gap_table
-from reversal_invariance.measurements import losses
+from reversal_invariance.corpus.synthetic.kinds import build_process, describe, generate
+from reversal_invariance.measurement import losses
 from reversal_invariance.study.design import Study
-from reversal_invariance.synthetic.kinds import build_process, describe, generate
 from reversal_invariance.tokenization.alignment import align
-from reversal_invariance.tokenization.packing import pack
 from reversal_invariance.tokenization.pairings import symbol_pair
-from reversal_invariance.tokenization.windows import read_windows, write_windows
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.run import Conditions
+from reversal_invariance.verdicts.gaps import gap_table
+from reversal_invariance.windows.files import read_windows, write_windows
+from reversal_invariance.windows.packing import pack
 from samples import scored_runs
 from scoring import trained_and_scored
 

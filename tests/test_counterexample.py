@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from reversal_invariance.model.scoring import token_losses
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.verification.invariance import Spans, check_invariance
+from reversal_invariance.measurement.verification.invariance import Spans, check_invariance
+from reversal_invariance.models.scoring import token_losses
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 
 IDENTITY = np.arange(3)
 

@@ -14,23 +14,23 @@ from hypothesis import strategies as st
 
 import jobs
 from reversal_invariance import Results
-from reversal_invariance.analysis.gaps import effect_table, gap_table
-from reversal_invariance.analysis.replicates import with_blocks
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.spans import judge_spans
-from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.analysis.verdicts import MIN_BLOCKS, weigh
 from reversal_invariance.corpus import surrogates
 from reversal_invariance.corpus.documents import Document, read_documents
 from reversal_invariance.corpus.passages import in_blocks, sample_passages
 from reversal_invariance.errors import StudyError
-from reversal_invariance.information import kneser_ney
-from reversal_invariance.pooling import log_loss_by_block
+from reversal_invariance.measurement.information import kneser_ney
+from reversal_invariance.measurement.pooling import log_loss_by_block
+from reversal_invariance.outputs.gathering import gather, read_entries
 from reversal_invariance.store.data import open_scored
 from reversal_invariance.store.requests import DOCUMENTS, PASSAGES
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.gathering import gather, read_entries
 from reversal_invariance.training.batches import Batches
+from reversal_invariance.verdicts.gaps import effect_table, gap_table
+from reversal_invariance.verdicts.replicates import with_blocks
+from reversal_invariance.verdicts.rules import MIN_BLOCKS, weigh
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.spans import judge_spans
+from reversal_invariance.verdicts.tables import table_of, write_table
 from samples import awkward_text
 
 CROSSED = {"pairings": ["crossed"], "seeds": [0, 1]}

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import smoke
-from reversal_invariance.experiments.settings import HYPOTHESES
-from reversal_invariance.figures.register import figures_of
+from reversal_invariance.report.figures.register import figures_of
+from reversal_invariance.training.experiments.settings import HYPOTHESES
 from samples import ROOT
 
 pytestmark = pytest.mark.deployment

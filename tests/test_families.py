@@ -9,24 +9,24 @@ import pytest
 import torch
 import yaml
 
-import foreign
+import external
 import jobs
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model.building import build_network
-from reversal_invariance.model.weights import load_model
+from reversal_invariance.models.building import build_network
+from reversal_invariance.models.weights import load_model
+from reversal_invariance.outputs.gathering import gather
 from reversal_invariance.store.data import open_windows
 from reversal_invariance.store.runs import find_run
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.gathering import gather
 from reversal_invariance.study.needs import needs_of
-from reversal_invariance.tokenization.windows import Windows
 from reversal_invariance.training import checkpoint
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.run import Conditions
 from reversal_invariance.training.settings import CurveSettings, Training
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.windows.files import Windows
 from samples import tables_with
 
 OTHERS = '''
@@ -84,7 +84,7 @@ OWN = {"width": 16, "config": {"kernel": 3}}
 
 
 def stock(name, **changes):
-    config = {"model_type": name} | foreign.CONFIGS.get(name, {}) | changes
+    config = {"model_type": name} | external.CONFIGS.get(name, {}) | changes
     return {"family": "transformers", "config": config}
 
 
@@ -106,7 +106,7 @@ def study_of(size, **changes):
 @pytest.fixture(scope="module", autouse=True)
 def folder(tmp_path_factory):
     with contextlib.chdir(folder := tmp_path_factory.mktemp("families")):
-        Path("my_models.py").write_text(foreign.MY_MODELS)
+        Path("my_models.py").write_text(external.MY_MODELS)
         Path("others.py").write_text(OTHERS)
         yield folder
     for name in ("my_models", "others"):
@@ -251,7 +251,7 @@ def test_an_unfit_model_is_refused_before_it_is_trained(size, message):
 
 
 def test_a_leak_that_vetting_missed_is_found_in_the_trained_weights(monkeypatch):
-    monkeypatch.setattr("reversal_invariance.model.vetting._NOISE", 0)
+    monkeypatch.setattr("reversal_invariance.models.validation._NOISE", 0)
     with pytest.raises(StudyError, match="The trained model of others:Gated: It can see"):
         jobs.scored(study_of({"family": "others:Gated"}, study="missed"))
 
@@ -260,14 +260,14 @@ def test_weights_load_only_with_the_code_that_trained_them():
     jobs.scored(study := study_of(SIZES["mine"]))
     weights = find_run(study.store, study.cells[0].run, 0).file("forward.safetensors")
     try:
-        Path("my_models.py").write_text(f"# A remark.\n{foreign.MY_MODELS}")
+        Path("my_models.py").write_text(f"# A remark.\n{external.MY_MODELS}")
         assert load_model(weights).shape == study_of(SIZES["mine"]).cells[0].run.architecture
-        Path("my_models.py").write_text(foreign.MY_MODELS.replace("relu", "tanh"))
+        Path("my_models.py").write_text(external.MY_MODELS.replace("relu", "tanh"))
         assert study_of(SIZES["mine"]).cells[0].run.key != study.cells[0].run.key
         with pytest.raises(StudyError, match="is not the code"):
             load_model(weights)
     finally:
-        Path("my_models.py").write_text(foreign.MY_MODELS)
+        Path("my_models.py").write_text(external.MY_MODELS)
 
 
 def test_without_transformers_the_message_says_what_to_install(monkeypatch):
@@ -277,7 +277,7 @@ def test_without_transformers_the_message_says_what_to_install(monkeypatch):
 
 
 def test_the_manuals_configs_are_valid():
-    blocks = foreign.MANUAL.split("```yaml\n")[1:]
+    blocks = external.MANUAL.split("```yaml\n")[1:]
     studies = [Study(yaml.safe_load(block.partition("```")[0])) for block in blocks]
     families = {cell.labels["family"] for cell in studies[0].cells}
     assert len(studies) == 3 and len(families) == 4

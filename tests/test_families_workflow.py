@@ -1,4 +1,4 @@
-"""Foreign families, a foreign tokenizer and published models under Snakemake, on a mock hub."""
+"""External families, an external tokenizer and published models under Snakemake, on a mock hub."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 import yaml
 
-import foreign
+import external
 import hub
 import smoke
 from jobs import changed, check_random_weights_briefly, tiny
@@ -16,7 +16,7 @@ from reversal_invariance import Results
 pytestmark = pytest.mark.deployment
 
 CONFIG = changed(
-    foreign.STUDY,
+    external.STUDY,
     tokenizer={"pretrained": "org/gpt2"},
     pretrained=[{"name": "small", "model": "org/gpt2"}],
 )
@@ -24,7 +24,7 @@ CONFIG = changed(
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    foreign.publish(folder := tmp_path_factory.mktemp("gpt2"), "gpt2", foreign.byte_level())
+    external.publish(folder := tmp_path_factory.mktemp("gpt2"), "gpt2", external.byte_level())
     files = {file.name: file.read_bytes() for file in folder.iterdir()}
     with hub.serve({"org/gpt2": files, "org/gated": files, "mirror/gpt2": files}) as server:
         yield server
@@ -32,7 +32,7 @@ def server(tmp_path_factory):
 
 def snakemake(folder, server, *arguments, succeeds=True, **changes):
     """With no `server`, there is no network."""
-    (folder / "my_models.py").write_text(foreign.MY_MODELS)
+    (folder / "my_models.py").write_text(external.MY_MODELS)
     (config := folder / "tiny.yaml").write_text(yaml.safe_dump(changed(CONFIG, **changes)))
     environment = {"HF_HOME": str(folder / "cache"), "HF_HUB_OFFLINE": str(int(not server))}
     # The process that data jobs fork from has read those already, so they start cold.
@@ -90,7 +90,7 @@ def test_the_manuals_export_runs(folder, tmp_path, monkeypatch):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/families").symlink_to(folder / "results/tiny")
     monkeypatch.chdir(tmp_path)
-    exec(foreign.EXPORT_EXAMPLE.replace('size="small"', 'size="llama"'), {})
+    exec(external.EXPORT_EXAMPLE.replace('size="small"', 'size="llama"'), {})
     assert "reverse the ids" in (tmp_path / "backward/README.md").read_text()
 
 

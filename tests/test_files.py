@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reading import advice, read, rows
-from reversal_invariance.corpus import json_records, plain, streams
+from reversal_invariance.corpus.reading import json_records, plain, streams
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.errors import StudyError

@@ -16,16 +16,16 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-import foreign
+import external
 import jobs
 from reversal_invariance.corpus.documents import read_documents
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.storage import read_record
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.measurement.verification import landscapes
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.store.files import read_record
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, PASSAGES, RunRequest
 from reversal_invariance.store.runs import find_run
 from reversal_invariance.training import recipes
-from reversal_invariance.verification import landscapes
 
 GOLDEN = Path(__file__).with_name("golden.json")
 BRIEF = {"steps": 6, "size": "tiny", "batch_size": 8, "seeds": [0]}
@@ -37,7 +37,7 @@ STUDY = {
         "shift": {"layers": 1, "width": 16, "heads": 2, "recipe": "shift"},
         "lstm": {"family": "lstm", "layers": 1, "width": 16},
         "gru": {"family": "gru", "layers": 2, "width": 16},
-        "llama": foreign.LLAMA,
+        "llama": external.LLAMA,
     },
     "grid": {"settings": {"training.schedule": ["nested"]}},
     "sweeps": [

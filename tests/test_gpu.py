@@ -8,17 +8,17 @@ import pytest
 import torch
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model.devices import find_device
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.tokenization.windows import Windows
+from reversal_invariance.measurement.verification.invariance import Spans, check_invariance
+from reversal_invariance.models.devices import find_device
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.training import module, run
 from reversal_invariance.training.checkpoint import Checkpoints
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.verification.invariance import Spans, check_invariance
+from reversal_invariance.windows.files import Windows
 from scoring import trained_and_scored
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

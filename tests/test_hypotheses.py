@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reversal_invariance.analysis.experiments import pooled_table
-from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.experiments.settings import EASY_FORMAT, FORMATS
+from reversal_invariance.training.experiments.settings import EASY_FORMAT, FORMATS
+from reversal_invariance.verdicts.experiments import pooled_table
+from reversal_invariance.verdicts.tables import table_of
 from samples import verdicts
 
 ACCURACY = {"objective": "nll", "weight": 0, "measure": "accuracy", "questions": 200}

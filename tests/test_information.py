@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reversal_invariance.information import symbols
-from reversal_invariance.information.divergence import divergences
-from reversal_invariance.information.kgrams import count_kgrams
-from reversal_invariance.information.measure import measure
-from reversal_invariance.synthetic.kinds import generate
+from reversal_invariance.corpus.synthetic.kinds import generate
+from reversal_invariance.measurement.information import symbols
+from reversal_invariance.measurement.information.divergence import divergences
+from reversal_invariance.measurement.information.kgrams import count_kgrams
+from reversal_invariance.measurement.information.measure import measure
 from samples import mixed_texts, process
 
 

@@ -14,8 +14,8 @@ import jobs
 from reading import advice
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.errors import StudyError
+from reversal_invariance.outputs.description import describe_corpora
 from reversal_invariance.store.requests import DOCUMENTS
-from reversal_invariance.study.description import describe_corpora
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
 from samples import ROOT

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from reversal_invariance.model import blocks
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.verification.invariance import Spans, check_invariance
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.measurement.verification.invariance import Spans, check_invariance
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models import blocks
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.settings import Architecture
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from reversal_invariance.information.kneser_ney import surprisals
-from reversal_invariance.tokenization.windows import PADDING
+from reversal_invariance.measurement.information.kneser_ney import surprisals
+from reversal_invariance.windows.files import PADDING
 
 
 def histories(windows):

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 import jobs
+from reversal_invariance.outputs.pruning import find_unused
 from reversal_invariance.store.runs import find_run
 from reversal_invariance.study.ladders import shorter_rungs
 from reversal_invariance.study.plan import plan
-from reversal_invariance.study.pruning import find_unused
 from reversal_invariance.training.module import LanguageModel
 
 KINDS = {

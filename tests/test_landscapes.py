@@ -1,8 +1,8 @@
 import pytest
 
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.verification.landscapes import compare_landscapes
-from reversal_invariance.verification.random_weights import make_probe
+from reversal_invariance.measurement.verification.landscapes import compare_landscapes
+from reversal_invariance.measurement.verification.random_weights import make_probe
+from reversal_invariance.models.register import SCHEMES
 
 
 @pytest.fixture(scope="module")

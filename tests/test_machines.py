@@ -14,11 +14,10 @@ import torch
 import yaml
 
 import smoke
-from reversal_invariance import cards
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model import devices
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.models import cards, devices
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.engine import fit
 from reversal_invariance.training.module import LanguageModel
@@ -33,7 +32,7 @@ without_gpu = pytest.mark.skipif(torch.cuda.is_available(), reason="needs CUDA t
 SHAPE = Architecture(2, 16, 2, "rotary", 16, recipe="shift")
 CLAIM = """
 import os, sys
-from reversal_invariance.cards import claim_cards
+from reversal_invariance.models.cards import claim_cards
 claim_cards(int(sys.argv[1]))
 print(os.environ.get("CUDA_VISIBLE_DEVICES"), flush=True)
 sys.stdin.read()
@@ -107,7 +106,7 @@ def test_a_full_gpu_fails_the_job_and_each_rank_tries_its_own(install, monkeypat
 
 
 def test_a_missing_compiler_is_named_with_the_remedy(tmp_path):
-    code = "from reversal_invariance.model.devices import can_compile; print(can_compile('cpu'))"
+    code = "from reversal_invariance.models.devices import can_compile; print(can_compile('cpu'))"
     nowhere = {"CXX": str(tmp_path / "no-compiler"), "TORCHINDUCTOR_CACHE_DIR": str(tmp_path)}
     said = smoke.run_cold([sys.executable, "-c", code], **nowhere)
     assert said.startswith("False") and "no-compiler" in said and "build-essential" in said

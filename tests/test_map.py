@@ -6,20 +6,20 @@ import pytest
 import yaml
 
 import jobs
-from reversal_invariance.analysis.cells import (
+from reversal_invariance.report.figures.drawing import draw
+from reversal_invariance.study.design import Study
+from reversal_invariance.verdicts.cells import (
     first_cell_of_each_corpus,
     keys_of,
     labels_of,
     usual_note,
     usual_values,
 )
-from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import gap_table
-from reversal_invariance.analysis.power import detectable_gap
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.tables import on_text, table_of
-from reversal_invariance.figures.drawing import draw
-from reversal_invariance.study.design import Study
+from reversal_invariance.verdicts.contrasts import contrast_table
+from reversal_invariance.verdicts.gaps import gap_table
+from reversal_invariance.verdicts.power import detectable_gap
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.tables import on_text, table_of
 from samples import ROOT, corpora_of, runs_of, tables_with
 
 BUILT = {"space-before": -1, "space-after": 2}

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from reversal_invariance.model.positions import Alibi, Rotary
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.scoring import bits_per_byte, token_losses
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Reading, Transformer
-from reversal_invariance.model.weights import load_model, save_model
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.positions import Alibi, Rotary
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.scoring import bits_per_byte, token_losses
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Reading, Transformer
+from reversal_invariance.models.weights import load_model, save_model
 
 
 def small(positions, vocab_size=3, recipe="modern"):
@@ -121,7 +121,7 @@ def test_the_relative_bias_is_indexed_by_query_minus_key():
 )
 def test_the_loss_is_the_same_when_traced_for_the_compiler(positions, recipe, monkeypatch):
     traced = partial(torch.compile, backend="aot_eager", fullgraph=True)
-    monkeypatch.setattr("reversal_invariance.model.transformer._compiled", traced)
+    monkeypatch.setattr("reversal_invariance.models.transformer._compiled", traced)
     torch.compiler.reset()
     model, tokens = small(positions, recipe=recipe), torch.tensor([[0, 1, 1, 0, 1, -1]])
     found, wanted = (

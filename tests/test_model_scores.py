@@ -11,12 +11,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from reversal_invariance.api import reading
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.settings import DIRECTIONS
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pairings import symbol_pair, train_tokenizers
 from reversal_invariance.tokenization.places import token_places
-from reversal_invariance.verification.random_weights import random_model
 from samples import ALPHABET, mixed_texts
 
 TEXTS = mixed_texts(30, seed=0)
@@ -31,7 +31,7 @@ def model_of(pair, direction, context=8, permutation=None):
     return Model({}, direction, network, pair, ids)
 
 
-def foreign_bytes():
+def external_bytes():
     """Every character beyond ASCII is shared by several tokens."""
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
     tokenizer = Tokenizer(models.BPE({letter: i for i, letter in enumerate(alphabet)}, []))
@@ -44,7 +44,7 @@ def foreign_bytes():
 def pairs():
     pairings = {"codepoint": "exact", "grapheme": "standard", "word": "symmetric"}
     own = {unit: train_tokenizers(p, TEXTS, ALPHABET, 330, unit) for unit, p in pairings.items()}
-    return own | {"token": foreign_bytes()}
+    return own | {"token": external_bytes()}
 
 
 @torch.no_grad()

@@ -10,20 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.experiments.walks import Walks
-from reversal_invariance.measurements.assessment import held_out_term
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.objectives.building import build_objective
-from reversal_invariance.objectives.settings import PLAIN, ObjectiveSettings
-from reversal_invariance.objectives.units import Reverser
-from reversal_invariance.tokenization.edges import find_edges
-from reversal_invariance.tokenization.windows import PADDING, Windows
+from reversal_invariance.measurement.assessment import held_out_term
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
+from reversal_invariance.training.experiments.walks import Walks
+from reversal_invariance.training.objectives.building import build_objective
+from reversal_invariance.training.objectives.settings import PLAIN, ObjectiveSettings
+from reversal_invariance.training.objectives.units import Reverser
 from reversal_invariance.training.pair import train_pair
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.run import Conditions, train_run
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.windows.edges import find_edges
+from reversal_invariance.windows.files import PADDING, Windows
 from samples import process
 
 SHAPE = Architecture(1, 16, 2, "rotary", 16)

@@ -9,16 +9,16 @@ import pytest
 import yaml
 
 import smoke
+from reversal_invariance.cli import main as cli
 from reversal_invariance.columns import CELL
-from reversal_invariance.console import main as cli
-from reversal_invariance.experiments.settings import HYPOTHESES
-from reversal_invariance.model import cost
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.models import cost
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.needs import needs_of
 from reversal_invariance.study.plan import plan
+from reversal_invariance.training.experiments.settings import HYPOTHESES
 from samples import ROOT
 
 PRESETS = {

@@ -13,29 +13,29 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import foreign
+import external
 import jobs
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.settings import Statistics
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.errors import StudyError
-from reversal_invariance.figures.drawing import draw
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.stock import Stock
-from reversal_invariance.pretrained.tables import PRETRAINED_TABLES
+from reversal_invariance.measurement.pretrained.tables import PRETRAINED_TABLES
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.stock import Stock
+from reversal_invariance.outputs.gathering import gather
+from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.store.requests import DOCUMENTS, TokenizerRequest
 from reversal_invariance.store.runs import find_run
-from reversal_invariance.study.gathering import gather
 from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.tokenization.alignment import load_aligned
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.settings import Statistics
 from samples import tables_with
 
 KINDS = {
-    "gpt2": foreign.byte_level,
-    "llama": foreign.sentencepiece_bpe,
-    "bloom": foreign.unigram,
-    "mamba": foreign.byte_level,
+    "gpt2": external.byte_level,
+    "llama": external.sentencepiece_bpe,
+    "bloom": external.unigram,
+    "mamba": external.byte_level,
 }
 SENTENCES = ["we go there.", " they saw it all.", " then came rain.", " so it ends."]
 
@@ -47,7 +47,7 @@ def stock(tmp_path_factory):
         tokenizers = {name: make() for name, make in KINDS.items()}
         lines = (f"{'abcdefghijklmnopqrst'[n]} é{''.join(SENTENCES * 2)}" for n in range(20))
         Path("short.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in lines))
-        yield {name: (foreign.publish(Path(name), name, t), t) for name, t in tokenizers.items()}
+        yield {name: (external.publish(Path(name), name, t), t) for name, t in tokenizers.items()}
 
 
 def scored(entry, **changes):
@@ -128,14 +128,14 @@ def test_the_mirrored_reading_is_exact_or_not_run(name):
 
 @pytest.mark.parametrize("window, status", [(15, "not run"), (16, "measured")])
 def test_a_sliding_window_that_hides_one_token_is_no_failure(window, status):
-    foreign.publish(Path(f"m{window}"), "mistral", foreign.byte_level(), sliding_window=window)
+    external.publish(Path(f"m{window}"), "mistral", external.byte_level(), sliding_window=window)
     rows, _ = scored({"model": f"m{window}"})
     assert by(rows["pretrained"], "reading")["mirrored"]["status"] == status
     assert verdicts(rows)[0] == "holds"
 
 
 def test_a_model_without_positions_gets_a_control_that_can_differ():
-    model = foreign.publish(Path("nowhere"), "gpt2", foreign.byte_level())
+    model = external.publish(Path("nowhere"), "gpt2", external.byte_level())
     model.transformer.wpe.weight.data.zero_()
     model.save_pretrained("nowhere")
     rows, _ = scored({"model": "nowhere"})
@@ -174,7 +174,7 @@ def test_a_model_and_the_objectives_take_only_the_texts_that_they_name():
 
 
 def test_shards_give_the_same_rows(stock):
-    foreign.publish(Path("shards"), "gpt2", stock["gpt2"][1], saving={"max_shard_size": "30KB"})
+    external.publish(Path("shards"), "gpt2", stock["gpt2"][1], saving={"max_shard_size": "30KB"})
     assert len(list(Path("shards").glob("*.safetensors"))) > 1
     assert scored({"model": "shards"})[0] == scored({"model": "gpt2"})[0]
 
@@ -199,7 +199,7 @@ def own(positions="rotary", size=(), **changes):
 GPT2_RECIPE = {"layers": 2, "width": 16, "heads": 2, "recipe": "gpt2"}
 EXPORTABLE = [
     *((positions, ()) for positions in ("rotary", "learned", "sinusoidal", "none")),
-    *(("rotary", GPT2_RECIPE), ("learned", GPT2_RECIPE), ("none", foreign.LLAMA)),
+    *(("rotary", GPT2_RECIPE), ("learned", GPT2_RECIPE), ("none", external.LLAMA)),
 ]
 
 
@@ -287,7 +287,7 @@ def configured(**changes):
         (configured(n_positions=15), "reads at most 15 tokens"),
         (configured(bos_token_id=None, eos_token_id=None), "no `bos_token_id`"),
         (configured(model_type="x", auto_map={"AutoConfig": "code.A"}), "no code from a hub"),
-        (lambda folder: foreign.publish(folder, "bert", foreign.byte_level()), "see its target"),
+        (lambda folder: external.publish(folder, "bert", external.byte_level()), "see its target"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

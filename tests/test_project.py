@@ -9,21 +9,20 @@ import jsonschema
 import pytest
 import yaml
 
-from reversal_invariance.analysis.latex import VIEWS
-from reversal_invariance.analysis.register import LATEX_TABLES, TABLES
+from reversal_invariance.config.loading import schema
+from reversal_invariance.config.manual import generated
 from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.settings import REVERSALS
-from reversal_invariance.extras import TENSORBOARD, TRANSFORMERS
-from reversal_invariance.figures.register import FIGURES
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.model.register import FAMILIES, SCHEMES
-from reversal_invariance.objectives.register import OBJECTIVES
-from reversal_invariance.registered import load
-from reversal_invariance.study.loading import schema
-from reversal_invariance.study.manual import generated
-from reversal_invariance.synthetic.register import KINDS
+from reversal_invariance.corpus.synthetic.register import KINDS
+from reversal_invariance.imports import TENSORBOARD, TRANSFORMERS, load
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.models.register import FAMILIES, SCHEMES
+from reversal_invariance.report.figures.register import FIGURES
+from reversal_invariance.report.latex import VIEWS
 from reversal_invariance.tokenization.pairings import PAIRINGS
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
+from reversal_invariance.training.objectives.register import OBJECTIVES
+from reversal_invariance.verdicts.register import LATEX_TABLES, TABLES
 from samples import ROOT
 
 
@@ -106,18 +105,18 @@ def test_conda_and_pip_pin_the_same_versions():
         ("import plot", {"torch", "tokenizers", "datasets"}),
         ("import score, verify_random", {"polars", "datasets", "snakemake", "transformers"}),
         (
-            "import measure, reversal_invariance.measurements.losses",
+            "import measure, reversal_invariance.measurement.losses",
             {"torch", "tokenizers", "pyarrow"},
         ),
         ("import collect, report, redraw", {"torch", "tokenizers", "fsspec", "regex", "yaml"}),
         ("from reversal_invariance.training import pair", {"pydantic", "tokenizers", "polars"}),
         ("import plan", {"torch", "polars", "tokenizers", "yaml", "snakemake"}),
         ("import describe, publish", {"numpy", "polars", "yaml", "snakemake"}),
-        ("import reversal_invariance.console.options", {"numpy", "pydantic", "snakemake"}),
+        ("import reversal_invariance.cli.options", {"numpy", "pydantic", "snakemake"}),
         ("import pool", {"torch", "tokenizers", "datasets"}),
         ("import train", {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"}),
         (
-            "import open_study, pack, provenance, prune, show, reversal_invariance.migration.start",
+            "import open_study, pack, provenance, prune, show, reversal_invariance.upgrade.start",
             {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub"},
         ),
     ],

@@ -10,12 +10,12 @@ import yaml
 from scipy import stats
 
 from reversal_invariance import Results
-from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of
-from reversal_invariance.analysis.claims.register import CLAIMS, claim_table
-from reversal_invariance.analysis.tables import on_text
-from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
+from reversal_invariance.config.loading import resolve
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.loading import resolve
+from reversal_invariance.verdicts.cells import identity_of, join_cells, keys_of
+from reversal_invariance.verdicts.claims.register import CLAIMS, claim_table
+from reversal_invariance.verdicts.rules import DIRECTION_VERDICTS, SIGN_VERDICTS
+from reversal_invariance.verdicts.tables import on_text
 from samples import ROOT
 
 PUBLISHED = ROOT / "results/published"

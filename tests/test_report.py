@@ -4,17 +4,17 @@ import re
 
 import pytest
 
-from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import effect_table, gap_table
-from reversal_invariance.analysis.replicates import replicates_of
-from reversal_invariance.analysis.settings import Statistics
+from reversal_invariance.config.loading import resolve
 from reversal_invariance.report.answer import answer, checks, question, trust
 from reversal_invariance.report.closing import closing_lines
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.methods import methods
 from reversal_invariance.report.page import Scale, report_page
 from reversal_invariance.report.wording import seeming_conflict
-from reversal_invariance.study.loading import resolve
+from reversal_invariance.verdicts.contrasts import contrast_table
+from reversal_invariance.verdicts.gaps import effect_table, gap_table
+from reversal_invariance.verdicts.replicates import replicates_of
+from reversal_invariance.verdicts.settings import Statistics
 from samples import judge, runs_of, tables_with
 
 CELL = {"corpus": "a", "pairing": "crossed", "size": "tiny", "positions": "rotary", "context": 64}

@@ -10,26 +10,26 @@ import torch
 from hypothesis import given
 
 import jobs
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import band_table, gap_table
-from reversal_invariance.analysis.replicates import with_blocks
-from reversal_invariance.analysis.settings import Statistics
-from reversal_invariance.analysis.spans import judge_spans
-from reversal_invariance.analysis.tables import table_of
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.reversal import reverse
-from reversal_invariance.figures.drawing import draw
-from reversal_invariance.measurements.spans import cut_spans, span_nats, span_rows, span_sums
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.pooling import BLOCKS
-from reversal_invariance.study.gathering import gather, read_entries
-from reversal_invariance.synthetic.chains import Markov
-from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.corpus.synthetic.chains import Markov
+from reversal_invariance.measurement.pooling import BLOCKS
+from reversal_invariance.measurement.spans import cut_spans, span_nats, span_rows, span_sums
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.outputs.gathering import gather, read_entries
+from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.tokenization.pairings import symbol_pair, train_tokenizers
 from reversal_invariance.tokenization.places import text_of
-from reversal_invariance.tokenization.windows import PADDING
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.contrasts import contrast_table
+from reversal_invariance.verdicts.gaps import band_table, gap_table
+from reversal_invariance.verdicts.replicates import with_blocks
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.spans import judge_spans
+from reversal_invariance.verdicts.tables import table_of
+from reversal_invariance.windows.files import PADDING
+from reversal_invariance.windows.packing import pack
 from samples import ALPHABET, awkward_text, mixed_texts, tables_with
 
 CHAIN = Markov([[0.1, 0.8, 0.1], [0.3, 0.3, 0.4], [0.7, 0.05, 0.25]])

@@ -12,16 +12,16 @@ import pytest
 
 import jobs
 from jobs import scored, tiny, weights_in
-from reversal_invariance import storage
 from reversal_invariance.errors import StudyError
+from reversal_invariance.outputs.gathering import gather
+from reversal_invariance.outputs.opening import open_study
+from reversal_invariance.outputs.pruning import find_unused
 from reversal_invariance.settings import decisive
+from reversal_invariance.store import files as storage
 from reversal_invariance.store import obtaining
 from reversal_invariance.store.runs import find_run
 from reversal_invariance.study import fingerprints
-from reversal_invariance.study.gathering import gather
-from reversal_invariance.study.opening import open_study
 from reversal_invariance.study.outline import outline_of
-from reversal_invariance.study.pruning import find_unused
 from reversal_invariance.study.soundness import Receipts, check_budgets, check_distinct
 from reversal_invariance.training import settings as training_settings
 from reversal_invariance.training.settings import Training

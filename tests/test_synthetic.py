@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from reversal_invariance.synthetic.chains import HiddenMarkov, Markov
-from reversal_invariance.synthetic.kinds import generate
+from reversal_invariance.corpus.synthetic.chains import HiddenMarkov, Markov
+from reversal_invariance.corpus.synthetic.kinds import generate
 from samples import process
 
 CHAIN = [[0.1, 0.6, 0.3], [0.3, 0.3, 0.4], [0.5, 0.1, 0.4]]

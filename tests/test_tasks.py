@@ -5,21 +5,21 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from reversal_invariance.experiments import facts, problems
-from reversal_invariance.experiments.settings import (
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.decoding import decode
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
+from reversal_invariance.training.experiments import facts, problems
+from reversal_invariance.training.experiments.settings import (
     EASY_FORMAT,
     FORMATS,
     TREATMENTS,
     FactSettings,
     ProblemSettings,
 )
-from reversal_invariance.experiments.text import Text
-from reversal_invariance.model.decoding import decode
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
-from reversal_invariance.objectives.units import Reverser
-from reversal_invariance.tokenization.windows import Windows
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.training.experiments.text import Text
+from reversal_invariance.training.objectives.units import Reverser
+from reversal_invariance.windows.files import Windows
 
 FACTS = FactSettings(facts=32, name_tokens=3, syllables=8)
 PROBLEMS = ProblemSettings(modulus=7, lengths=[2, 3, 5], questions=100, problems=9000)

@@ -7,17 +7,17 @@ import pytest
 import torch
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.tokenization.packing import pack
+from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.tokenization.pairings import symbol_pair
-from reversal_invariance.tokenization.windows import read_windows, write_windows
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.optimiser import MuonAdam, orthogonalise
 from reversal_invariance.training.pair import train_forward, train_pair
 from reversal_invariance.training.run import Conditions
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.verification.random_weights import random_model
+from reversal_invariance.windows.files import read_windows, write_windows
+from reversal_invariance.windows.packing import pack
 from scoring import trained_and_scored
 
 SHAPE = Architecture(1, 16, 2, "rotary", 16)

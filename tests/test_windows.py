@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
 from reversal_invariance.tokenization.bpe import byte_level
-from reversal_invariance.tokenization.packing import pack, pack_blocks
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pieces import GPT2
 from reversal_invariance.tokenization.spelling import token_bytes
-from reversal_invariance.tokenization.windows import read_windows, write_windows
+from reversal_invariance.windows.files import read_windows, write_windows
+from reversal_invariance.windows.packing import pack, pack_blocks
 from samples import awkward_text
 
 

@@ -18,8 +18,8 @@ SNAKEFILE = str(_ROOT / "Snakefile")
 
 # Imported on first use, so that building the DAG loads neither torch nor polars.
 _HOMES = {
-    "Network": "model.network",
-    "Objective": "objectives.objective",
+    "Network": "models.network",
+    "Objective": "training.objectives.objective",
     "Results": "api.results",
     "estimate_divergence": "api.divergence",
 }

@@ -22,7 +22,7 @@ class Setting:
 
     meaning: str
     # Why it decides nothing that is stored for a run. Such a setting is no axis and in no key.
-    inert: str = ""
+    no_axis: str = ""
     version_2: Any = None  # its default from that version on, if it has another
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> _Schema:
@@ -137,7 +137,7 @@ def decisive(value: Any) -> Any:
         return {
             name: decisive(part)
             for name, part in changed(value).items()
-            if not ((setting := setting_of(value, name)) and setting.inert)
+            if not ((setting := setting_of(value, name)) and setting.no_axis)
         }
     if isinstance(value, dict):
         return {name: decisive(part) for name, part in value.items()}

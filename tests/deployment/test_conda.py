@@ -7,7 +7,7 @@ import polars.selectors as cs
 import pytest
 from polars.testing import assert_frame_equal
 
-import foreign
+import external
 import smoke
 from samples import ROOT
 
@@ -61,13 +61,13 @@ def test_the_smoke_study_runs_in_its_envs_and_agrees_with_the_local_one(local, t
             assert version.split("+")[0] == ours["packages"][name].split("+")[0]
 
 
-def test_foreign_models_take_the_env_with_transformers(tmp_path):
-    smoke.run(foreign.study_in(tmp_path / "local"))
+def test_external_models_take_the_env_with_transformers(tmp_path):
+    smoke.run(external.study_in(tmp_path / "local"))
     options = ("--sdm", "conda", "--conda-prefix", ROOT / ".snakemake/conda")
-    log = smoke.run_cold(foreign.study_in(tmp_path / "conda", *options))
+    log = smoke.run_cold(external.study_in(tmp_path / "conda", *options))
     assert "envs/transformers.yaml" in smoke.run_cold(
-        foreign.study_in(tmp_path / "listed", *options, "--list-conda-envs")
+        external.study_in(tmp_path / "listed", *options, "--list-conda-envs")
     )
     assert log.count("Activating conda environment") > 15
-    ours, theirs = (foreign.losses_in(tmp_path / name) for name in ("local", "conda"))
+    ours, theirs = (external.losses_in(tmp_path / name) for name in ("local", "conda"))
     assert theirs == pytest.approx(ours, rel=1e-3)

@@ -11,8 +11,8 @@ import yaml
 
 import smoke
 from jobs import check_random_weights_briefly
-from reversal_invariance.console.question import Question
-from reversal_invariance.figures.register import FIGURES, figures_of
+from reversal_invariance.cli.question import Question
+from reversal_invariance.report.figures.register import FIGURES, figures_of
 from samples import ROOT
 
 pytestmark = pytest.mark.deployment

@@ -13,7 +13,7 @@ import psutil
 import pytest
 import yaml
 
-import foreign
+import external
 import smoke
 from samples import ROOT
 
@@ -162,9 +162,9 @@ def test_a_data_set_is_read_on_the_login_node(cluster, tmp_path):
     assert "localrule split_corpus" in log and "submitted" not in log
 
 
-def test_foreign_models_give_the_local_losses(cluster, tmp_path):
-    smoke.run(foreign.study_in(tmp_path / "local"))
-    log = smoke.run_cold([*cluster, *foreign.study_in(tmp_path / "slurm", *PROFILE)])
+def test_external_models_give_the_local_losses(cluster, tmp_path):
+    smoke.run(external.study_in(tmp_path / "local"))
+    log = smoke.run_cold([*cluster, *external.study_in(tmp_path / "slurm", *PROFILE)])
     assert "localrule download" in log and re.search("^rule score_pretrained", log, re.M)
-    ours, theirs = (foreign.losses_in(tmp_path / name) for name in ("local", "slurm"))
+    ours, theirs = (external.losses_in(tmp_path / name) for name in ("local", "slurm"))
     assert theirs == pytest.approx(ours, rel=1e-6)

@@ -17,13 +17,13 @@ from polars.testing import assert_frame_equal
 import jobs
 import smoke
 from reversal_invariance import Results
-from reversal_invariance.digest import sha256_of
+from reversal_invariance.config.loading import resolve
 from reversal_invariance.errors import StudyError
-from reversal_invariance.migration.start import migrate_if_needed
-from reversal_invariance.storage import read_record, write_record
+from reversal_invariance.store.digest import sha256_of
+from reversal_invariance.store.files import read_record, write_record
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.study.loading import resolve
+from reversal_invariance.upgrade.start import migrate_if_needed
 from samples import ROOT
 
 STUDY = Path("results/frozen")

@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from reversal_invariance.analysis.cells import first_cell_of_each_corpus
-from reversal_invariance.analysis.register import GATHERED
-from reversal_invariance.analysis.spans import judge_spans
-from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.command import run
-from reversal_invariance.study.gathering import entries_of, gather
+from reversal_invariance.outputs.gathering import entries_of, gather
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
 from reversal_invariance.study.soundness import check_distinct
+from reversal_invariance.verdicts.cells import first_cell_of_each_corpus
+from reversal_invariance.verdicts.register import GATHERED
+from reversal_invariance.verdicts.spans import judge_spans
+from reversal_invariance.verdicts.tables import table_of, write_table
 
 
 def main(outline: Path, rule: str) -> None:

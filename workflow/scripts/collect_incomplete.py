@@ -1,14 +1,14 @@
 from pathlib import Path
 
-from reversal_invariance.analysis.gaps import gap_table
-from reversal_invariance.analysis.replicates import with_blocks
-from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.command import run
 from reversal_invariance.corpus.settings import DIRECTIONS
-from reversal_invariance.storage import Record
-from reversal_invariance.study.gathering import labelled, read_entries
+from reversal_invariance.outputs.gathering import labelled, read_entries
+from reversal_invariance.store.files import Record
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
 from reversal_invariance.study.soundness import check_distinct
+from reversal_invariance.verdicts.gaps import gap_table
+from reversal_invariance.verdicts.replicates import with_blocks
+from reversal_invariance.verdicts.tables import table_of, write_table
 
 
 def main(outline: Path) -> None:

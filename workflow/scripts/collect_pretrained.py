@@ -2,14 +2,14 @@ from pathlib import Path
 
 import polars as pl
 
-from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.command import run
-from reversal_invariance.pretrained.tables import PRETRAINED_TABLES, READINGS
-from reversal_invariance.storage import write_record
-from reversal_invariance.study import provenance
-from reversal_invariance.study.axes import as_label
-from reversal_invariance.study.gathering import gather
+from reversal_invariance.config.axes import as_label
+from reversal_invariance.measurement.pretrained.tables import PRETRAINED_TABLES, READINGS
+from reversal_invariance.outputs import provenance
+from reversal_invariance.outputs.gathering import gather
+from reversal_invariance.store.files import write_record
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.verdicts.tables import table_of, write_table
 
 _ROOT = Path(__file__).parents[2]
 

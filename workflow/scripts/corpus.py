@@ -1,14 +1,13 @@
 from pathlib import Path
 
-from reversal_invariance.command import run
-from reversal_invariance.corpus.selection import on_disk, select
+from reversal_invariance.corpus.reading.selection import on_disk, select
 from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.corpus.splitting import split_corpus
 from reversal_invariance.corpus.surrogates import write_surrogate
-from reversal_invariance.digest import sha256_of
-from reversal_invariance.environment import describe_environment
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.storage import Record, read_record, write_record
+from reversal_invariance.store.digest import sha256_of
+from reversal_invariance.store.environment import describe_environment
+from reversal_invariance.store.files import Record, read_record, write_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
     DOCUMENTS,
@@ -17,6 +16,7 @@ from reversal_invariance.store.requests import (
     CorpusRequest,
     WheelRequest,
 )
+from reversal_invariance.study.command import run
 from reversal_invariance.study.fingerprints import content_of
 
 _OF_THE_SOURCE = ("entropy_rate", "divergence", "simulation_error")
@@ -31,7 +31,7 @@ def _checked(request: WheelRequest, store: Store) -> Path:
 def _split(request: CorpusRequest, store: Store) -> Record:
     source, documents = request.source, store.file(request, DOCUMENTS)
     if source.synthetic:
-        from reversal_invariance.synthetic.kinds import build_process, describe, generate
+        from reversal_invariance.corpus.synthetic.kinds import build_process, describe, generate
 
         process = build_process(source.synthetic)
         rows = generate(process, source.synthetic["symbols"], source.synthetic["seed"])

@@ -1,11 +1,11 @@
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import sample_documents
 from reversal_invariance.corpus.settings import SPLITS
-from reversal_invariance.information import symbols
-from reversal_invariance.information.measure import measure
+from reversal_invariance.corpus.synthetic.kinds import build_process
+from reversal_invariance.measurement.information import symbols
+from reversal_invariance.measurement.information.measure import measure
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, KgramRequest
-from reversal_invariance.synthetic.kinds import build_process
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.bpe import load_tokenizer
 
 

@@ -1,8 +1,8 @@
 import sys
 from pathlib import Path
 
-from reversal_invariance.command import run
-from reversal_invariance.study.description import describe_corpora
+from reversal_invariance.outputs.description import describe_corpora
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
 
 

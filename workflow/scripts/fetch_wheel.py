@@ -3,12 +3,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from reversal_invariance.command import run
-from reversal_invariance.digest import sha256_of
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import copy
+from reversal_invariance.store.digest import sha256_of
+from reversal_invariance.store.files import copy
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import WHEEL, WheelRequest
+from reversal_invariance.study.command import run
 
 # The same file on every machine, and no package's own code is run to build one.
 _OPTIONS = ("--no-deps", "--only-binary=:all:", "--python-version=3.11", "--implementation=cp")

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.contrasts import contrast_table
-from reversal_invariance.analysis.gaps import band_table, effect_table, gap_table, null_table
-from reversal_invariance.analysis.pairings import pairing_table
-from reversal_invariance.analysis.replicates import BySeed, with_blocks
-from reversal_invariance.analysis.tables import read_tables, write_table
-from reversal_invariance.command import run
+from reversal_invariance.outputs.gathering import read_entries
+from reversal_invariance.study.command import run
 from reversal_invariance.study.design import Entry, Study
-from reversal_invariance.study.gathering import read_entries
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.contrasts import contrast_table
+from reversal_invariance.verdicts.gaps import band_table, effect_table, gap_table, null_table
+from reversal_invariance.verdicts.pairings import pairing_table
+from reversal_invariance.verdicts.replicates import BySeed, with_blocks
+from reversal_invariance.verdicts.tables import read_tables, write_table
 
 
 def _scored(study: Study, name: str, entries: Iterable[Entry]) -> pl.DataFrame:

@@ -1,9 +1,9 @@
-from reversal_invariance.command import run
-from reversal_invariance.measurements.cell import TrainedCell
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.registered import load
+from reversal_invariance.imports import load
+from reversal_invariance.measurement.cell import TrainedCell
+from reversal_invariance.measurement.register import MEASUREMENTS
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import MeasurementRequest
+from reversal_invariance.study.command import run
 
 
 def main(study: str, request: MeasurementRequest) -> None:

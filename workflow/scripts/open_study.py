@@ -1,6 +1,6 @@
-from reversal_invariance.command import run
-from reversal_invariance.storage import Record
-from reversal_invariance.study.opening import open_study
+from reversal_invariance.outputs.opening import open_study
+from reversal_invariance.store.files import Record
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import study_of
 
 

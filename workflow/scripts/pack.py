@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from reversal_invariance.command import run
+from reversal_invariance.outputs.provenance import describe_code
+from reversal_invariance.study.command import run
 from reversal_invariance.study.merging import write_part
 from reversal_invariance.study.outline import open_outline
 from reversal_invariance.study.parts import part_of
-from reversal_invariance.study.provenance import describe_code
 
 _ROOT = Path(__file__).parents[2]
 

@@ -1,15 +1,15 @@
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.corpus.passages import in_blocks, sample_passages
 from reversal_invariance.corpus.reversal import in_direction
-from reversal_invariance.pooling import BLOCKS
-from reversal_invariance.storage import read_record
+from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.store.data import open_windows
+from reversal_invariance.store.files import read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, PASSAGES, PassagesRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.alignment import load_aligned
-from reversal_invariance.tokenization.packing import pack
-from reversal_invariance.tokenization.passages import write_passages
+from reversal_invariance.windows.packing import pack
+from reversal_invariance.windows.passages import write_passages
 
 # About that of English with 512 tokens. The true one would make the text depend on the tokenizer.
 _BYTES_PER_TOKEN = 2

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from reversal_invariance.command import run
-from reversal_invariance.figures.drawing import draw_all
+from reversal_invariance.report.figures.drawing import draw_all
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
 
 

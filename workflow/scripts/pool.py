@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from reversal_invariance.analysis.claims.register import claim_table
-from reversal_invariance.analysis.experiments import pooled_table
-from reversal_invariance.analysis.register import tables_of
-from reversal_invariance.analysis.tables import read_tables, table_of, write_table
-from reversal_invariance.command import run
-from reversal_invariance.experiments.settings import HYPOTHESES
-from reversal_invariance.study.gathering import gather
+from reversal_invariance.outputs.gathering import gather
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.verdicts.claims.register import claim_table
+from reversal_invariance.verdicts.experiments import pooled_table
+from reversal_invariance.verdicts.register import tables_of
+from reversal_invariance.verdicts.tables import read_tables, table_of, write_table
 
 
 def main(outline: Path, experiment: str) -> None:

@@ -1,15 +1,15 @@
 import json
 from pathlib import Path
 
-from reversal_invariance.command import run
-from reversal_invariance.storage import write_record, write_text
+from reversal_invariance.outputs import provenance
+from reversal_invariance.outputs.copies import manifest_of, used_corpora
+from reversal_invariance.outputs.gathering import read_entries
+from reversal_invariance.store.files import write_record, write_text
 from reversal_invariance.store.requests import ScoreRequest
-from reversal_invariance.study import provenance
-from reversal_invariance.study.gathering import read_entries
+from reversal_invariance.study.command import run
 from reversal_invariance.study.grid import CORPUS_SECTIONS
 from reversal_invariance.study.merging import describe_parts
 from reversal_invariance.study.outline import open_outline
-from reversal_invariance.study.views import manifest_of, used_corpora
 
 _ROOT = Path(__file__).parents[2]
 
@@ -33,8 +33,8 @@ def main(outline: Path) -> None:
     }
     scores = (entry.request for entry in study.own_scores())
     runs = (each.run for each in scores if isinstance(each, ScoreRequest))
-    foreign = (run.windows.tokenizers.foreign for run in runs if run.windows)
-    record["tokenizers"] = provenance.describe_downloads(study, foreign)
+    external = (run.windows.tokenizers.external for run in runs if run.windows)
+    record["tokenizers"] = provenance.describe_downloads(study, external)
     record |= provenance.describe_pretrained(study)
     write_record(Path(study.paths.provenance), record)
 

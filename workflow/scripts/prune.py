@@ -1,9 +1,9 @@
 import shutil
 from pathlib import Path
 
-from reversal_invariance.command import run
+from reversal_invariance.outputs.pruning import find_unused, listing
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
-from reversal_invariance.study.pruning import find_unused, listing
 from reversal_invariance.study.soundness import check_budgets
 
 

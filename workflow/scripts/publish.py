@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from reversal_invariance.command import run
+from reversal_invariance.outputs.publication import publish
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
-from reversal_invariance.study.publication import publish
 
 
 def main(outline: Path) -> None:

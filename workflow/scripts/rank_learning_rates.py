@@ -2,11 +2,11 @@ from pathlib import Path
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import keys_of
-from reversal_invariance.analysis.tables import table_of, write_table
-from reversal_invariance.command import run
-from reversal_invariance.study.gathering import gather
+from reversal_invariance.outputs.gathering import gather
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.verdicts.cells import keys_of
+from reversal_invariance.verdicts.tables import table_of, write_table
 
 _NAME = "learning_rates"
 

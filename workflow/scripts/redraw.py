@@ -4,13 +4,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from reversal_invariance.analysis.register import TABLES
-from reversal_invariance.command import run
+from reversal_invariance.config.loading import checked, resolve
 from reversal_invariance.errors import StudyError
-from reversal_invariance.figures.drawing import draw_all
-from reversal_invariance.figures.register import FIGURES, figures_of
-from reversal_invariance.study.loading import checked, resolve
-from reversal_invariance.study.publication import PUBLISHED
+from reversal_invariance.outputs.publication import PUBLISHED
+from reversal_invariance.report.figures.drawing import draw_all
+from reversal_invariance.report.figures.register import FIGURES, figures_of
+from reversal_invariance.study.command import run
+from reversal_invariance.verdicts.register import TABLES
 
 
 def main(processes: int) -> None:

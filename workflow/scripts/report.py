@@ -1,17 +1,17 @@
 from pathlib import Path
 
-from reversal_invariance.analysis.tables import read_tables
-from reversal_invariance.command import run
 from reversal_invariance.corpus.settings import credit_of
-from reversal_invariance.figures.register import FIGURES
+from reversal_invariance.outputs.copies import used_corpora
 from reversal_invariance.report.closing import closing_lines
 from reversal_invariance.report.evidence import embedded_figures, embedded_tables
+from reversal_invariance.report.figures.register import FIGURES
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.page import report_page
-from reversal_invariance.storage import read_record, write_text
+from reversal_invariance.store.files import read_record, write_text
+from reversal_invariance.study.command import run
 from reversal_invariance.study.grid import CORPUS_SECTIONS
 from reversal_invariance.study.outline import open_outline
-from reversal_invariance.study.views import used_corpora
+from reversal_invariance.verdicts.tables import read_tables
 
 _CAPTIONS = Path(__file__).parent.parent / "report"
 

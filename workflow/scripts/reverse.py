@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from reversal_invariance.command import run
 from reversal_invariance.corpus.cautions import cautions
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
 from reversal_invariance.corpus.overlap import overlap_of
 from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.reversal import reverse, squared_widths
-from reversal_invariance.storage import read_record
+from reversal_invariance.store.files import read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, ReversalRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.bpe import load_tokenizer, reverse_tokens
 
 _EXAMPLES = 1000

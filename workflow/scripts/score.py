@@ -1,9 +1,9 @@
 import torch
 
-from reversal_invariance.command import run
-from reversal_invariance.measurements.scores import score
+from reversal_invariance.measurement.scores import score
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import ScoreRequest
+from reversal_invariance.study.command import run
 
 
 def main(study: str, request: ScoreRequest, seed: int, threads: int) -> None:

@@ -1,9 +1,9 @@
 import torch
 
-from reversal_invariance.command import run
-from reversal_invariance.pretrained.scoring import score
+from reversal_invariance.measurement.pretrained.scoring import score
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import PretrainedRequest
+from reversal_invariance.study.command import run
 
 
 def main(study: str, request: PretrainedRequest, threads: int) -> None:

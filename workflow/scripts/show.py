@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from reversal_invariance.command import run
+from reversal_invariance.outputs.copies import view_at, views_of
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
-from reversal_invariance.study.views import view_at, views_of
 
 
 def main(outline: Path, kind: str = "", file: str = "") -> None:

@@ -1,8 +1,8 @@
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import read_texts, sample_documents
 from reversal_invariance.corpus.settings import HELD_OUT
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, StabilityRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.alignment import load_aligned
 from reversal_invariance.tokenization.stability import measure_stability
 from reversal_invariance.tokenization.violations import attribute_violations

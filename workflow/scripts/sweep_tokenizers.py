@@ -1,9 +1,9 @@
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import sample_documents
 from reversal_invariance.corpus.settings import HELD_OUT
-from reversal_invariance.storage import Record, read_record
+from reversal_invariance.store.files import Record, read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, ConvergenceRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.convergence import sweep_vocabularies
 from reversal_invariance.tokenization.pairings import Lesson
 from reversal_invariance.tokenization.pieces import PATTERNS

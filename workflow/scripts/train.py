@@ -1,9 +1,9 @@
 import torch
 
-from reversal_invariance.command import run
 from reversal_invariance.store.obtaining import obtain
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import RunRequest
+from reversal_invariance.study.command import run
 
 
 def main(study: str, request: RunRequest, seed: int, threads: int, title: str) -> None:

@@ -1,28 +1,28 @@
 import sys
 from pathlib import Path
 
-from reversal_invariance.command import run
 from reversal_invariance.corpus.cautions import grown_vocabulary
 from reversal_invariance.corpus.documents import sample_documents
 from reversal_invariance.corpus.passages import resample
 from reversal_invariance.corpus.reversal import in_direction
 from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.errors import StudyError
-from reversal_invariance.hub import TOKENIZER
-from reversal_invariance.storage import copy, read_record, write_record
 from reversal_invariance.store.downloads import Download
+from reversal_invariance.store.files import copy, read_record, write_record
+from reversal_invariance.store.hub import TOKENIZER
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, TokenizerRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.alignment import ALIGNMENT_MB, align
 from reversal_invariance.tokenization.bpe import save_tokenizer
-from reversal_invariance.tokenization.foreign import read_foreign
+from reversal_invariance.tokenization.external import read_external
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pairings import symbol_pair, train_tokenizers
 
 
-def _foreign_pair(download: Download, documents: Path) -> TokenizerPair:
+def _external_pair(download: Download, documents: Path) -> TokenizerPair:
     """Tried on a sample here. All the text is checked as it is cut into windows."""
-    tokenizer = read_foreign(download.files[TOKENIZER], leading_space=False)
+    tokenizer = read_external(download.files[TOKENIZER], leading_space=False)
     pair = TokenizerPair(tokenizer, tokenizer, "token")
     try:
         pair.encode(sample_documents(documents, SPLITS, ALIGNMENT_MB))
@@ -42,7 +42,7 @@ def _training_text(store: Store, request: TokenizerRequest, megabytes: float) ->
 
 
 def main(study: str, request: TokenizerRequest) -> None:
-    """Train a pair of tokenizers on the training split, or take a foreign one, and find π there."""
+    """Train a pair of tokenizers on the training split, or take an external one, and find π."""
     store, settings = Store(study), request.settings
     if request.original:
         for files in zip(store.files(request.original), store.files(request), strict=True):
@@ -52,8 +52,8 @@ def main(study: str, request: TokenizerRequest) -> None:
     alphabet = read_record(store.file(request.corpus, MANIFEST))["alphabet"]
     if request.corpus.source.synthetic:
         pair = symbol_pair(alphabet)
-    elif request.foreign:
-        pair = _foreign_pair(Download(store, request.foreign), documents)
+    elif request.external:
+        pair = _external_pair(Download(store, request.external), documents)
     else:
         texts = _training_text(store, request, settings.training_mb)
         shape = (settings.vocab_size, request.reversal, settings.segmentation)

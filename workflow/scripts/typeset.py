@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from reversal_invariance.analysis.latex import typeset
-from reversal_invariance.analysis.tables import read_tables
-from reversal_invariance.command import run
-from reversal_invariance.storage import write_text
+from reversal_invariance.report.latex import typeset
+from reversal_invariance.store.files import write_text
+from reversal_invariance.study.command import run
 from reversal_invariance.study.outline import open_outline
+from reversal_invariance.verdicts.tables import read_tables
 
 
 def main(outline: Path) -> None:

@@ -1,10 +1,13 @@
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import sample_documents
 from reversal_invariance.corpus.settings import HELD_OUT
+from reversal_invariance.measurement.verification.landscapes import compare_landscapes
+from reversal_invariance.measurement.verification.random_weights import (
+    check_every_scheme,
+    make_probe,
+)
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, RandomCheckRequest
-from reversal_invariance.verification.landscapes import compare_landscapes
-from reversal_invariance.verification.random_weights import check_every_scheme, make_probe
+from reversal_invariance.study.command import run
 
 _SAMPLE_MB = 0.1
 

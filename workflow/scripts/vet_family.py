@@ -1,12 +1,12 @@
 import torch
 
-from reversal_invariance.command import run
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model.building import build_network
-from reversal_invariance.model.cost import Counts
-from reversal_invariance.model.vetting import vet
+from reversal_invariance.models.building import build_network
+from reversal_invariance.models.cost import Counts
+from reversal_invariance.models.validation import validate
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import FamilyRequest
+from reversal_invariance.study.command import run
 
 _VOCAB_SIZE = 101
 
@@ -19,7 +19,7 @@ def main(study: str, request: FamilyRequest) -> None:
         models = [build_network(shape, size) for size in (_VOCAB_SIZE, _VOCAB_SIZE + 1)]
         smaller, larger = (sum(weight.numel() for weight in m.parameters()) for m in models)
         del models[1]
-        vet(models[0])
+        validate(models[0])
     except StudyError as error:
         name = shape.config.get("model_type", "")
         raise StudyError(f"The family {f'{shape.family} {name}'.strip()}: {error}") from None

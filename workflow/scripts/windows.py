@@ -1,16 +1,16 @@
 import os
 
-from reversal_invariance.command import run
 from reversal_invariance.corpus.documents import read_texts
 from reversal_invariance.corpus.reversal import in_direction
 from reversal_invariance.corpus.settings import SPLITS
 from reversal_invariance.store.data import origin_of
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, WindowsRequest
+from reversal_invariance.study.command import run
 from reversal_invariance.tokenization.alignment import load_aligned
-from reversal_invariance.tokenization.edges import find_edges
-from reversal_invariance.tokenization.packing import pack_blocks
-from reversal_invariance.tokenization.windows import write_windows
+from reversal_invariance.windows.edges import find_edges
+from reversal_invariance.windows.files import write_windows
+from reversal_invariance.windows.packing import pack_blocks
 
 
 def main(study: str, request: WindowsRequest, threads: int = 1) -> None:

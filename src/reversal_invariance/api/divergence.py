@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable
 
 import polars as pl
 
-from reversal_invariance.analysis.tables import table_of
-from reversal_invariance.information.measure import measure
-from reversal_invariance.information.symbols import numbered
+from reversal_invariance.measurement.information.measure import measure
+from reversal_invariance.measurement.information.symbols import numbered
+from reversal_invariance.verdicts.tables import table_of
 
 _FEWEST_SYMBOLS = 200
 _HIGHEST_ORDER = 12

@@ -8,12 +8,11 @@ from typing import Any
 from tokenizers import Tokenizer, processors
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.extras import require_transformers
-from reversal_invariance.hub import NOTE, TOKENIZER
-from reversal_invariance.model.network import Network
-from reversal_invariance.model.register import SCHEMES, STOCK, TRANSFORMER
-from reversal_invariance.registered import load
-from reversal_invariance.storage import Record, write_record, write_text
+from reversal_invariance.imports import load, require_transformers
+from reversal_invariance.models.network import Network
+from reversal_invariance.models.register import SCHEMES, STOCK, TRANSFORMER
+from reversal_invariance.store.files import Record, write_record, write_text
+from reversal_invariance.store.hub import NOTE, TOKENIZER
 
 _HOW_TO_READ = {
     "forward": "It reads ordinary text.",

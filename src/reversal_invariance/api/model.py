@@ -17,12 +17,12 @@ from reversal_invariance.api.reading import losses_of, places_of
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.corpus.settings import DIRECTIONS, opposite
 from reversal_invariance.errors import DamagedError
-from reversal_invariance.model.decoding import decode
-from reversal_invariance.model.maps import mirror
-from reversal_invariance.model.network import Network, Reading
-from reversal_invariance.model.weights import load_model
-from reversal_invariance.pooling import Floats
-from reversal_invariance.storage import Record
+from reversal_invariance.measurement.pooling import Floats
+from reversal_invariance.models.decoding import decode
+from reversal_invariance.models.maps import mirror
+from reversal_invariance.models.network import Network, Reading
+from reversal_invariance.models.weights import load_model
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reversal_invariance.corpus.reversal import unit_edges
-from reversal_invariance.model.network import Network, Reading
-from reversal_invariance.model.scoring import token_losses
-from reversal_invariance.pooling import Floats
+from reversal_invariance.measurement.pooling import Floats
+from reversal_invariance.models.network import Network, Reading
+from reversal_invariance.models.scoring import token_losses
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.places import text_of, token_places

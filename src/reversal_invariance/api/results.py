@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import polars as pl
 from tokenizers import Tokenizer
 
-from reversal_invariance.analysis.cells import keys_of
-from reversal_invariance.analysis.register import TABLES
-from reversal_invariance.analysis.tables import read_table
 from reversal_invariance.corpus.settings import opposite
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.layout import Layout
-from reversal_invariance.storage import Record, read_record
+from reversal_invariance.store.files import Record, read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import MANIFEST, TokenizerRequest
 from reversal_invariance.store.runs import StoredRun
+from reversal_invariance.study.layout import Layout
 from reversal_invariance.study.outline import outlines_in
 from reversal_invariance.tokenization.alignment import load_aligned
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.settings import CROSSED
+from reversal_invariance.verdicts.cells import keys_of
+from reversal_invariance.verdicts.register import TABLES
+from reversal_invariance.verdicts.tables import read_table
 
 if TYPE_CHECKING:
     from reversal_invariance.api.model import Model

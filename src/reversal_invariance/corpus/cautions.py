@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 
 # With less, a loss says more about a few sentences than about the corpus.
 _LEAST_BYTES = {"train": 100_000, "validation": 2_000, "test": 10_000}

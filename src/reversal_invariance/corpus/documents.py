@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from reversal_invariance.corpus.settings import MEGABYTE
 from reversal_invariance.errors import DamagedError
-from reversal_invariance.storage import FORMAT, atomic, check_format
+from reversal_invariance.store.files import FORMAT, atomic, check_format
 
 _SCHEMA = pa.schema(
     [("id", pa.string()), ("split", pa.string()), ("text", pa.string())],

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from random import Random
 from string import ascii_uppercase
 
-from reversal_invariance.corpus.columns import Row
+from reversal_invariance.corpus.reading.columns import Row
 
 # The controls' model shows no gap modulo 2, or with four symbols. Modulo 5 it stalls more often.
 _STATES, _LENGTH = 3, 5

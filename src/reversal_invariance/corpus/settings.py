@@ -4,8 +4,10 @@ import io
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from reversal_invariance.corpus.formats import FORMATS
 from reversal_invariance.corpus.packages import PACKAGES
+from reversal_invariance.corpus.reading.formats import FORMATS
+from reversal_invariance.corpus.synthetic.register import KINDS
+from reversal_invariance.corpus.synthetic.settings import Synthetic
 from reversal_invariance.errors import StudyError
 from reversal_invariance.settings import (
     Flag,
@@ -19,8 +21,6 @@ from reversal_invariance.settings import (
     Text,
     whole,
 )
-from reversal_invariance.synthetic.register import KINDS
-from reversal_invariance.synthetic.settings import Synthetic
 
 # Raise these when a change gives other documents or splits, or another reversed or shuffled text.
 REVISION = 1
@@ -75,7 +75,7 @@ class Splits:
 class Source:
     """Where a corpus comes from: `package`, `path`, `splits`, `dataset` or `synthetic`."""
 
-    name: Annotated[Name, Setting("Its name in tables and paths.", inert="is only a label")]
+    name: Annotated[Name, Setting("Its name in tables and paths.", no_axis="is only a label")]
     path: Annotated[
         Text | None, Setting("A file, folder or glob, relative to the working directory.")
     ] = None
@@ -110,7 +110,7 @@ class Source:
         Text | None,
         Setting(
             "Whom to credit for the text. Shown in the manifest and the report.",
-            inert="is only a label",
+            no_axis="is only a label",
         ),
     ] = None
     config: Annotated[Text | None, Setting("With `dataset`: its configuration.")] = None
@@ -125,7 +125,7 @@ class Source:
         Flag,
         Setting(
             "With `dataset`: read as far as `max_mb`, and do not download the rest.",
-            inert="gives the same text either way",
+            no_axis="gives the same text either way",
         ),
     ] = True
     encoding: Annotated[

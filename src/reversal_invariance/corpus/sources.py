@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reversal_invariance.corpus.columns import Entry, Row, rows_of
-from reversal_invariance.corpus.files import read_files
 from reversal_invariance.corpus.packages import PACKAGES
-from reversal_invariance.corpus.selection import select
+from reversal_invariance.corpus.reading.columns import Entry, Row, rows_of
+from reversal_invariance.corpus.reading.files import read_files
+from reversal_invariance.corpus.reading.selection import select
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.errors import StudyError
-from reversal_invariance.registered import load
+from reversal_invariance.imports import load
 
 
 def _hub_entries(source: Source, split: str) -> Iterator[Entry]:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from reversal_invariance.corpus.columns import Row
 from reversal_invariance.corpus.documents import Document, read_documents, write_documents
+from reversal_invariance.corpus.reading.columns import Row
 from reversal_invariance.corpus.settings import MEGABYTE, SPLITS, Source, Split, check_size
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 
 _CACHE_KILOBYTES = 800_000
 # The parts of a source from which the missing splits are cut.

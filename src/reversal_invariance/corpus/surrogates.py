@@ -13,7 +13,7 @@ from reversal_invariance.corpus.documents import Document, read_documents, write
 from reversal_invariance.corpus.passages import equal_pieces
 from reversal_invariance.corpus.settings import COIN_FLIP
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 
 _CLOSERS = r"[\"'\p{Pe}\p{Pf}]"
 _STOP = r"\p{Sentence_Terminal}"

@@ -7,9 +7,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from reversal_invariance.analysis.verdicts import DIRECTION_VERDICTS, SIGN_VERDICTS
 from reversal_invariance.corpus.settings import COIN_FLIP
-from reversal_invariance.measurements.effects import DIRECTION
+from reversal_invariance.measurement.effects import DIRECTION
 from reversal_invariance.report.controls import FAILED, NO_ALARM, PASSED, UNDECIDED
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.wording import (
@@ -20,7 +19,8 @@ from reversal_invariance.report.wording import (
     level,
     text_of,
 )
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
+from reversal_invariance.verdicts.rules import DIRECTION_VERDICTS, SIGN_VERDICTS
 
 NOT_MEASURED = "direction not measured"
 

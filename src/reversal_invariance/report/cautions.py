@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import identity_of, join_cells, keys_of, tokenizer_keys
-from reversal_invariance.analysis.tables import Tables
 from reversal_invariance.corpus.cautions import Caution, cautions, grown_vocabulary
-from reversal_invariance.measurements.effects import DIRECTION
+from reversal_invariance.measurement.effects import DIRECTION
 from reversal_invariance.report.wording import counted
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.settings import CROSSED
+from reversal_invariance.verdicts.cells import identity_of, join_cells, keys_of, tokenizer_keys
+from reversal_invariance.verdicts.tables import Tables
 
 _MANY_EPOCHS = 4
 _FEW_BLOCKS = 8
@@ -95,7 +95,7 @@ class _Texts:
         self._sizes = {identity_of(r, self._keys): r["vocab_size"] for r in tokenizers.to_dicts()}
 
     def about(self, cell: Record) -> Record:
-        """A surrogate has its original's tokenizers. A foreign one's reversal may have no row."""
+        """A surrogate has its original's tokenizers. An external one's reversal may have no row."""
         rows = self._corpora[identity_of(cell, self._corpus_keys)]
         row = rows.get(cell["reversal"]) or next(iter(rows.values()), {})
         found = list(cautions(row)) if row else []

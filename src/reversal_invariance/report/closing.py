@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reversal_invariance.measurements.effects import DIRECTION
+from reversal_invariance.measurement.effects import DIRECTION
 from reversal_invariance.report.answer import answer, checks, trust, verdict_on_direction
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.wording import counted, filled, level

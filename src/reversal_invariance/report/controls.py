@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from reversal_invariance.analysis.cells import labels_of
-from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.analysis.verdicts import MIN_BLOCKS, MIN_SEEDS
 from reversal_invariance.corpus.settings import Source, known_answer
 from reversal_invariance.report.wording import DIFFERENCES
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
+from reversal_invariance.verdicts.cells import labels_of
+from reversal_invariance.verdicts.rules import MIN_BLOCKS, MIN_SEEDS
+from reversal_invariance.verdicts.tables import Tables
 
 PASSED, FAILED, UNDECIDED = "passed", "failed", "undecided"
 # All that a null can show. With few seeds it is little.

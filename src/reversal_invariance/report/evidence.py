@@ -4,8 +4,8 @@ import base64
 from collections.abc import Mapping
 from pathlib import Path
 
-from reversal_invariance.analysis.tables import Tables
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
+from reversal_invariance.verdicts.tables import Tables
 
 _ROWS_SHOWN = 40
 

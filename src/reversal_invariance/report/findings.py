@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import (
+from reversal_invariance.corpus.cautions import Caution
+from reversal_invariance.measurement.effects import COUNTS, MODEL
+from reversal_invariance.report.cautions import between, with_cautions
+from reversal_invariance.report.controls import FAILED, controls
+from reversal_invariance.report.wording import joined, seeming_conflict, with_interval
+from reversal_invariance.store.files import Record
+from reversal_invariance.tokenization.settings import CROSSED, MIRRORED_PAIRINGS
+from reversal_invariance.verdicts.cells import (
     contrast_labels,
     identity_of,
     keys_of,
@@ -12,15 +19,8 @@ from reversal_invariance.analysis.cells import (
     usual_note,
     usual_values,
 )
-from reversal_invariance.analysis.contrasts import compared
-from reversal_invariance.analysis.tables import Tables, main_rows
-from reversal_invariance.corpus.cautions import Caution
-from reversal_invariance.measurements.effects import COUNTS, MODEL
-from reversal_invariance.report.cautions import between, with_cautions
-from reversal_invariance.report.controls import FAILED, controls
-from reversal_invariance.report.wording import joined, seeming_conflict, with_interval
-from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.settings import CROSSED, MIRRORED_PAIRINGS
+from reversal_invariance.verdicts.contrasts import compared
+from reversal_invariance.verdicts.tables import Tables, main_rows
 
 _ONE_SAMPLE = Caution(
     "one tokenizer sample",

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reversal_invariance.analysis.cells import value_text
-from reversal_invariance.analysis.tables import under_nll
-from reversal_invariance.analysis.verdicts import MIN_SEEDS
 from reversal_invariance.columns import is_axis
-from reversal_invariance.objectives.register import NLL
-from reversal_invariance.pooling import BLOCKS
+from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.wording import MEANINGS, altered, counted, joined, level
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.settings import CROSSED
+from reversal_invariance.training.objectives.register import NLL
+from reversal_invariance.verdicts.cells import value_text
+from reversal_invariance.verdicts.rules import MIN_SEEDS
+from reversal_invariance.verdicts.tables import under_nll
 
 _UNITS = {"codepoint": "code point", "grapheme": "grapheme cluster"}
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import jinja2
 from matplotlib.ticker import MaxNLocator
 
-from reversal_invariance.analysis.claims.register import CLAIMS
-from reversal_invariance.figures.register import figures_of
 from reversal_invariance.report.answer import answer, checks, question, trust
+from reversal_invariance.report.figures.register import figures_of
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.methods import methods
 from reversal_invariance.report.wording import EFFECTS, MEANINGS, level
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
+from reversal_invariance.verdicts.claims.register import CLAIMS
 
 # What anyone would read.
 _MOST_CELLS, _MOST_CONTRASTS = 200, 60

@@ -3,14 +3,14 @@
 import textwrap
 from collections.abc import Iterable
 
-from reversal_invariance.analysis.verdicts import (
+from reversal_invariance.corpus.settings import COIN_FLIP
+from reversal_invariance.store.files import Record
+from reversal_invariance.verdicts.rules import (
     DIRECTION_VERDICTS,
     MIN_BLOCKS,
     MIN_SEEDS,
     SIGN_VERDICTS,
 )
-from reversal_invariance.corpus.settings import COIN_FLIP
-from reversal_invariance.storage import Record
 
 _WIDTH = 100
 DIFFERENCES = (*DIRECTION_VERDICTS, *SIGN_VERDICTS, "different")

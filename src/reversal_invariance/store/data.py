@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from reversal_invariance.digest import sha256_of
 from reversal_invariance.errors import DamagedError
-from reversal_invariance.storage import Record, read_record
+from reversal_invariance.store.digest import sha256_of
+from reversal_invariance.store.files import Record, read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
     MANIFEST,
@@ -14,8 +14,8 @@ from reversal_invariance.store.requests import (
     TokenizerRequest,
     WindowsRequest,
 )
-from reversal_invariance.tokenization.passages import with_passages
-from reversal_invariance.tokenization.windows import Windows, read_windows
+from reversal_invariance.windows.files import Windows, read_windows
+from reversal_invariance.windows.passages import with_passages
 
 
 def origin_of(store: Store, tokenizers: TokenizerRequest) -> Record:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from reversal_invariance.digest import key_of, sha256_of
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.hub import TOKENIZER, Repository
-from reversal_invariance.storage import Record, read_record
+from reversal_invariance.store.digest import key_of, sha256_of
+from reversal_invariance.store.files import Record, read_record
+from reversal_invariance.store.hub import TOKENIZER, Repository
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import MANIFEST, DownloadRequest
 

@@ -9,25 +9,25 @@ import torch
 from safetensors.torch import save
 
 from reversal_invariance.corpus.settings import SPLITS
-from reversal_invariance.digest import key_of
-from reversal_invariance.environment import describe_environment
-from reversal_invariance.experiments.register import build_task
-from reversal_invariance.extras import require_tensorboard
-from reversal_invariance.model.devices import find_device, uses_bfloat16
-from reversal_invariance.model.weights import save_model
-from reversal_invariance.objectives.building import objective_class
-from reversal_invariance.storage import Record, atomic, copy, read_record, write_record
+from reversal_invariance.imports import require_tensorboard
+from reversal_invariance.models.devices import find_device, uses_bfloat16
+from reversal_invariance.models.weights import save_model
 from reversal_invariance.store.data import open_windows, validation_digest
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.environment import describe_environment
+from reversal_invariance.store.files import Record, atomic, copy, read_record, write_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import RunRequest
 from reversal_invariance.store.runs import START, StoredRun, storing, write_receipt
-from reversal_invariance.tokenization.windows import Windows
 from reversal_invariance.training.checkpoint import Checkpoints
 from reversal_invariance.training.engine import is_first_rank
+from reversal_invariance.training.experiments.register import build_task
+from reversal_invariance.training.objectives.building import objective_class
 from reversal_invariance.training.pair import train_forward, train_pair
 from reversal_invariance.training.run import Conditions, Trained
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.training.trunk import Trunks
+from reversal_invariance.training.shared_checkpoint import Trunks
+from reversal_invariance.windows.files import Windows
 
 # Training asks no questions, but building a task draws some.
 _FEW_QUESTIONS = 8

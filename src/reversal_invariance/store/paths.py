@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.storage import Record, read_record, write_record
+from reversal_invariance.store.files import Record, read_record, write_record
 from reversal_invariance.store.requests import MANIFEST, ROWS, Request, RunRequest, ScoreRequest
 
 # Of the folder as a whole. Version 1, of release 0.1.0, had no store.

@@ -11,14 +11,13 @@ from typing import Any, ClassVar
 from reversal_invariance.corpus import settings as corpus_settings
 from reversal_invariance.corpus.packages import PACKAGES, Wheel
 from reversal_invariance.corpus.settings import COIN_FLIP, DIRECTIONS, SPLITS, Source, Split
-from reversal_invariance.digest import key_of
-from reversal_invariance.experiments import settings as experiment_settings
-from reversal_invariance.experiments.settings import TaskChoice
-from reversal_invariance.information import settings as information_settings
-from reversal_invariance.model.register import SCHEMES
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.measurement.information import settings as information_settings
+from reversal_invariance.measurement.verification import settings as verification_settings
+from reversal_invariance.models.register import SCHEMES
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.settings import decisive
-from reversal_invariance.storage import Record
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization import settings as tokenization_settings
 from reversal_invariance.tokenization.settings import (
     SPACE_BEFORE,
@@ -26,8 +25,9 @@ from reversal_invariance.tokenization.settings import (
     TokenizerSettings,
 )
 from reversal_invariance.training import settings as training_settings
+from reversal_invariance.training.experiments import settings as experiment_settings
+from reversal_invariance.training.experiments.settings import TaskChoice
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.verification import settings as verification_settings
 
 ROWS = "rows.json"
 MANIFEST = "manifest.json"
@@ -126,7 +126,7 @@ class TokenizerRequest(Request):
     pairing: str
     reversal: str
     settings: TokenizerSettings
-    foreign: DownloadRequest | None = None
+    external: DownloadRequest | None = None
     # If `reversed`, the reversed corpus stands in for the corpus, here and in all that follows.
     direction: str = "forward"
     sample: int = 0  # draws the text that they learn from. That of 0 is spread evenly.
@@ -142,7 +142,7 @@ class TokenizerRequest(Request):
         return [*super().parts(), *([self.original] if self.original else [])]
 
     def decided_by(self) -> list[Any]:
-        settings = None if self.corpus.source.synthetic else self.foreign or self.settings
+        settings = None if self.corpus.source.synthetic else self.external or self.settings
         taught = [self.direction, self.sample]
         further = [] if taught == ["forward", 0] else taught
         revision = tokenization_settings.REVISION
@@ -214,7 +214,7 @@ class RunRequest(Request):
     @cached_property
     def vetting(self) -> FamilyRequest | None:
         """It must come before the run, and decides nothing of it."""
-        return FamilyRequest(self.architecture) if self.architecture.is_foreign else None
+        return FamilyRequest(self.architecture) if self.architecture.is_external else None
 
     def parts(self) -> list[Request]:
         return [*super().parts(), *([self.vetting] if self.vetting else [])]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reversal_invariance.digest import key_of, sha256_of
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.storage import Record, read_record, room_for, write_record
+from reversal_invariance.store.digest import key_of, sha256_of
+from reversal_invariance.store.files import Record, read_record, room_for, write_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import MANIFEST, RunRequest, WindowsRequest
 

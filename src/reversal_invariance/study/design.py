@@ -8,21 +8,15 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from reversal_invariance.analysis.register import (
-    LATEX_TABLES,
-    PRETRAINED_NAMES,
-    STUDY_TABLES,
-    tables_of,
-)
 from reversal_invariance.columns import cell_keys
-from reversal_invariance.config_limits import check_extent
+from reversal_invariance.config.checks import check_defined, check_pretrained, check_reversal
+from reversal_invariance.config.limits import check_extent
+from reversal_invariance.config.loading import checked, resolve
 from reversal_invariance.errors import StudyError
-from reversal_invariance.experiments.settings import HYPOTHESES
-from reversal_invariance.figures.register import figures_of
-from reversal_invariance.layout import Layout
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.model.register import TRANSFORMER
-from reversal_invariance.storage import Record
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.models.register import TRANSFORMER
+from reversal_invariance.report.figures.register import figures_of
+from reversal_invariance.store.files import Record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
     ConvergenceRequest,
@@ -35,12 +29,18 @@ from reversal_invariance.store.requests import (
     StabilityRequest,
     WindowsRequest,
 )
-from reversal_invariance.study.entries import check_defined, check_pretrained, check_reversal
 from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell, Grid
-from reversal_invariance.study.loading import checked, resolve
+from reversal_invariance.study.layout import Layout
 from reversal_invariance.study.variant import Variant
+from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.verdicts.register import (
+    LATEX_TABLES,
+    PRETRAINED_NAMES,
+    STUDY_TABLES,
+    tables_of,
+)
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import copy
+from reversal_invariance.store.files import copy
 from reversal_invariance.store.runs import StoredRun, storing
 from reversal_invariance.study.design import Study
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE
-from reversal_invariance.measurements.register import MEASUREMENTS
-from reversal_invariance.model import cost
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.models import cost
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.store import requests
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import Request, RunRequest, ScoreRequest

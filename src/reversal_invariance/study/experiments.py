@@ -6,8 +6,13 @@ from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from reversal_invariance.config.checks import check_objective
 from reversal_invariance.errors import StudyError
-from reversal_invariance.experiments.settings import (
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.requests import RunRequest, ScoreRequest, WindowsRequest
+from reversal_invariance.study.grid import MAX_PAIRS
+from reversal_invariance.study.variant import Variant
+from reversal_invariance.training.experiments.settings import (
     EASY_FORMAT,
     FORMATS,
     TREATMENTS,
@@ -17,12 +22,7 @@ from reversal_invariance.experiments.settings import (
     ProblemSettings,
     TaskChoice,
 )
-from reversal_invariance.objectives.settings import PLAIN, ObjectiveKind, ObjectiveSettings
-from reversal_invariance.storage import Record
-from reversal_invariance.store.requests import RunRequest, ScoreRequest, WindowsRequest
-from reversal_invariance.study.entries import check_objective
-from reversal_invariance.study.grid import MAX_PAIRS
-from reversal_invariance.study.variant import Variant
+from reversal_invariance.training.objectives.settings import PLAIN, ObjectiveKind, ObjectiveSettings
 from reversal_invariance.training.settings import CurveSettings
 
 _FEW_WINDOWS = 64

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reversal_invariance.corpus.files import read_files
-from reversal_invariance.corpus.formats import format_of
-from reversal_invariance.corpus.selection import Selection, on_disk, select
+from reversal_invariance.corpus.reading.files import read_files
+from reversal_invariance.corpus.reading.formats import format_of
+from reversal_invariance.corpus.reading.selection import Selection, on_disk, select
 from reversal_invariance.corpus.settings import Source
-from reversal_invariance.digest import key_of, sha256_of
 from reversal_invariance.errors import StudyError
-from reversal_invariance.hub import Repository, is_on_disk
-from reversal_invariance.storage import Record, read_record, write_record
+from reversal_invariance.models.user_code import code_digest, module_file
 from reversal_invariance.store import downloads
-from reversal_invariance.user_code import code_digest, module_file
+from reversal_invariance.store.digest import key_of, sha256_of
+from reversal_invariance.store.files import Record, read_record, write_record
+from reversal_invariance.store.hub import Repository, is_on_disk
 
 # Only saves time: without it, every file is read through again.
 _CACHE = Path(".snakemake/reversal-invariance/digests.json")

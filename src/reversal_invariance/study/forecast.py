@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from statistics import fmean
 
-from reversal_invariance.cards import visible_cards
-from reversal_invariance.environment import usable_cores
 from reversal_invariance.errors import StudyError
-from reversal_invariance.intervals import Estimate
-from reversal_invariance.model.cost import Counts
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.pooling import BLOCKS
+from reversal_invariance.measurement.intervals import Estimate
+from reversal_invariance.measurement.pooling import BLOCKS
+from reversal_invariance.models.cards import visible_cards
+from reversal_invariance.models.cost import Counts
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.store.environment import usable_cores
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Effort, Efforts, Step
 from reversal_invariance.study.warm import ALLOCATOR
@@ -33,7 +33,7 @@ _USUAL_SD, _SDS, _TEXT_SE = 0.17, (0.1, 0.4), 0.04
 
 def _slowness(steps: list[Step], device: str) -> list[float] | None:
     """None if torch cannot use the GPU."""
-    from reversal_invariance.model.devices import find_device
+    from reversal_invariance.models.devices import find_device
     from reversal_invariance.training.pace import seconds_per_step
 
     if device != "cpu" and find_device("auto") != device:
@@ -59,10 +59,10 @@ def _timed(steps: list[Step], processes: int, device: str) -> dict[Step, float]:
 
 
 def _worth_timing(study: Study) -> list[Step]:
-    """The steps that cost most in all. A foreign family is not built before it is vetted."""
+    """The steps that cost most in all. An external family is not built before it is vetted."""
     totals: dict[Step, float] = defaultdict(float)
     for _, (_, step, steps) in Efforts(study).remaining():
-        if step and not step.shape.is_foreign and step.seconds < _LONGEST_STEP:
+        if step and not step.shape.is_external and step.seconds < _LONGEST_STEP:
             totals[step] += steps * step.seconds
     costliest = sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_TIMED]
     return list(dict.fromkeys([_PLAIN_STEP, *costliest]))

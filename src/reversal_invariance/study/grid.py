@@ -7,14 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reversal_invariance.columns import CELL, cell_keys
-from reversal_invariance.digest import key_of
-from reversal_invariance.errors import StudyError
-from reversal_invariance.model.register import family_of
-from reversal_invariance.model.settings import DIMENSIONS
-from reversal_invariance.objectives.settings import PLAIN
-from reversal_invariance.storage import Record
-from reversal_invariance.store.requests import RunRequest, ScoreRequest
-from reversal_invariance.study.axes import (
+from reversal_invariance.config.axes import (
     COLUMNS,
     Place,
     as_label,
@@ -23,10 +16,17 @@ from reversal_invariance.study.axes import (
     value_at,
     with_values,
 )
-from reversal_invariance.study.config import Axes, Config, ModelAxes, Sweep
-from reversal_invariance.study.entries import check_defined
+from reversal_invariance.config.checks import check_defined
+from reversal_invariance.config.settings import Axes, Config, ModelAxes, Sweep
+from reversal_invariance.errors import StudyError
+from reversal_invariance.models.register import family_of
+from reversal_invariance.models.settings import DIMENSIONS
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.requests import RunRequest, ScoreRequest
 from reversal_invariance.study.variant import Variant
 from reversal_invariance.tokenization.settings import CROSSED, TokenizerSettings
+from reversal_invariance.training.objectives.settings import PLAIN
 
 MAX_PAIRS = 10_000
 # The sections of the config that decide a corpus's documents, and those that decide its tokens.

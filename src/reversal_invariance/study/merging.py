@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import FORMAT, Record, atomic, check_format
+from reversal_invariance.store.files import FORMAT, Record, atomic, check_format
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import MANIFEST, DownloadRequest, PretrainedRequest
 from reversal_invariance.study.design import Entry, Study

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.corpus.packages import PACKAGES
-from reversal_invariance.corpus.selection import select
+from reversal_invariance.corpus.reading.selection import select
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE, Source
 from reversal_invariance.errors import StudyError
-from reversal_invariance.experiments.settings import FactSettings, ProblemSettings
-from reversal_invariance.model import cost
-from reversal_invariance.objectives.register import NLL
-from reversal_invariance.storage import read_record
+from reversal_invariance.models import cost
 from reversal_invariance.store.downloads import Download
+from reversal_invariance.store.files import read_record
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
     MANIFEST,
@@ -24,6 +22,8 @@ from reversal_invariance.store.requests import (
     TokenizerRequest,
 )
 from reversal_invariance.tokenization.settings import BYTE_TOKENS, beyond_ascii, exact_merges
+from reversal_invariance.training.experiments.settings import FactSettings, ProblemSettings
+from reversal_invariance.training.objectives.register import NLL
 
 FLOAT_BYTES = 4
 # Slow on purpose: a retry costs more than a generous request.
@@ -76,9 +76,9 @@ def _alphabet(manifest: Path) -> str:
 
 
 def vocab_size(store: Store, tokenizers: TokenizerRequest) -> int:
-    """With the boundary token. Until the text or a foreign tokenizer is at hand, as asked for."""
-    if tokenizers.foreign and store.file(tokenizers.foreign, MANIFEST).exists():
-        return 1 + int(Download(store, tokenizers.foreign).manifest["vocab_size"])
+    """With the boundary token. Until the text or an external tokenizer is at hand, as asked for."""
+    if tokenizers.external and store.file(tokenizers.external, MANIFEST).exists():
+        return 1 + int(Download(store, tokenizers.external).manifest["vocab_size"])
     if tokenizers.corpus.source.synthetic:
         return 1 + _MOST_SYMBOLS
     size, manifest = tokenizers.settings.vocab_size, store.file(tokenizers.corpus, MANIFEST)
@@ -90,7 +90,7 @@ def vocab_size(store: Store, tokenizers: TokenizerRequest) -> int:
 
 
 def counts_of(store: Store, run: RunRequest) -> cost.Counts:
-    """A foreign family's are known once it has been vetted."""
+    """An external family's are known once it has been vetted."""
     if run.vetting and store.file(run.vetting).exists():
         return cost.Counts(**store.read_rows(run.vetting))
     return cost.Counts.of(run.architecture)
@@ -98,7 +98,7 @@ def counts_of(store: Store, run: RunRequest) -> cost.Counts:
 
 def prerequisites(run: RunRequest) -> list[Request]:
     """What must be stored before its needs can be told."""
-    return [part for part in (run.vetting, run.windows and run.windows.tokenizers.foreign) if part]
+    return [part for part in (run.vetting, run.windows and run.windows.tokenizers.external) if part]
 
 
 def vocabulary_of(store: Store, run: RunRequest) -> int:
@@ -133,7 +133,7 @@ def needs_of(store: Store, run: RunRequest, tested: int | None = None) -> Needs:
     numbers = _COPIES_OF_WEIGHTS * parameters
     if device == "cpu":
         activations = cost.activations_per_token(shape, counts)
-        if training.objective.kind != NLL or shape.is_foreign:
+        if training.objective.kind != NLL or shape.is_external:
             activations = _PASSES * (activations + 3 * vocabulary)
         numbers += activations * batch // training.devices
         numbers += min(_LOGITS_AT_ONCE * vocabulary, _MOST_LOGITS)

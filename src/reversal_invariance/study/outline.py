@@ -6,8 +6,8 @@ Snakemake's own records and the dates of files play no part in that.
 import json
 from pathlib import Path
 
-from reversal_invariance.digest import key_of
-from reversal_invariance.storage import Record, read_record, write_only_while
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import Record, read_record, write_only_while
 from reversal_invariance.store.paths import Store
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints

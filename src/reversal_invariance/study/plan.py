@@ -46,7 +46,7 @@ def _work(study: Study) -> Iterator[_Work]:
 
 
 def needed_first(study: Study) -> list[Request]:
-    """What tells the size of a foreign tokenizer or family."""
+    """What tells the size of an external tokenizer or family."""
     parts = (part for _, run, _ in _work(study) for part in prerequisites(run))
     return list({part.key: part for part in parts}.values())
 

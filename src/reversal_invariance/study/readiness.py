@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.extras import require_tensorboard, require_transformers
-from reversal_invariance.hub import Repository
-from reversal_invariance.model.register import STOCK
+from reversal_invariance.imports import require_tensorboard, require_transformers
+from reversal_invariance.models.register import STOCK
 from reversal_invariance.store.downloads import Download
+from reversal_invariance.store.hub import Repository
 from reversal_invariance.store.paths import Store
 from reversal_invariance.store.requests import (
     MANIFEST,

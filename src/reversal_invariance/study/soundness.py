@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from reversal_invariance.columns import CELL
-from reversal_invariance.digest import key_of
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import read_record
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import read_record
 from reversal_invariance.store.requests import MANIFEST, RunRequest, ScoreRequest
 from reversal_invariance.store.runs import run_named_by, windows_digest
 from reversal_invariance.study.design import Study

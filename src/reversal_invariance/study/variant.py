@@ -2,12 +2,21 @@
 
 from dataclasses import fields, replace
 
+from reversal_invariance.config.checks import (
+    check_defined,
+    check_objective,
+    check_shape,
+    check_size,
+    check_tokenizer,
+    checked_source,
+)
+from reversal_invariance.config.settings import Config
 from reversal_invariance.corpus.settings import COIN_FLIP, Source, known_answer
 from reversal_invariance.errors import StudyError
-from reversal_invariance.hub import is_on_disk
-from reversal_invariance.model.register import family_of
-from reversal_invariance.model.settings import DIMENSIONS, Architecture, Shape
+from reversal_invariance.models.register import family_of
+from reversal_invariance.models.settings import DIMENSIONS, Architecture, Shape
 from reversal_invariance.settings import changed
+from reversal_invariance.store.hub import is_on_disk
 from reversal_invariance.store.requests import (
     CorpusRequest,
     DownloadRequest,
@@ -15,15 +24,6 @@ from reversal_invariance.store.requests import (
     RunRequest,
     TokenizerRequest,
     WindowsRequest,
-)
-from reversal_invariance.study.config import Config
-from reversal_invariance.study.entries import (
-    check_defined,
-    check_objective,
-    check_shape,
-    check_size,
-    check_tokenizer,
-    checked_source,
 )
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.tokenization.settings import (
@@ -74,8 +74,8 @@ class Variant:
     def reversal(self, corpus: str) -> str:
         if corpus not in self.texts:
             return "codepoint"
-        is_foreign = self.config.tokenizer.is_foreign
-        return "token" if is_foreign else self.sources[corpus].reversal or self.config.reversal
+        is_external = self.config.tokenizer.is_external
+        return "token" if is_external else self.sources[corpus].reversal or self.config.reversal
 
     def pairings(self, corpus: str) -> tuple[str, ...]:
         """Those that it allows, ending with the one to use if another is asked for."""
@@ -114,16 +114,16 @@ class Variant:
     def tokenizers(self, corpus: str, pairing: str | None = None) -> TokenizerRequest:
         allowed, reversal = self.pairings(corpus), self.reversal(corpus)
         pairing = pairing if pairing in allowed else allowed[-1]
-        settings, foreign = self.config.tokenizer, None
+        settings, external = self.config.tokenizer, None
         if corpus in self.texts and settings.pretrained:
-            foreign = self.download(settings.pretrained, settings.revision, "tokenizer.pretrained")
+            external = self.download(settings.pretrained, settings.revision, "tokenizer.pretrained")
         elif corpus in self.texts and settings.path:
             place = settings.path if is_on_disk(settings.path) else f"./{settings.path}"
-            foreign = self.download(place, None, "tokenizer.path")
+            external = self.download(place, None, "tokenizer.path")
         # A setting without a say must not reach the job, since the key may leave it out.
         idle = (name for name in changed(settings) if self.tokenizer_label(corpus, name) is None)
         settings = replace(settings, **{name: getattr(TokenizerSettings, name) for name in idle})
-        return TokenizerRequest(self.corpus(corpus), pairing, reversal, settings, foreign)
+        return TokenizerRequest(self.corpus(corpus), pairing, reversal, settings, external)
 
     def download(
         self, place: str, revision: str | None, key: str, weights: bool = False
@@ -189,7 +189,7 @@ class Variant:
                 f"exact or shared pairing, and `{key}` trains {corpus} with {tokenizers.pairing}. "
                 "Remove that, or use `token`."
             )
-        if objective.kind == "divergence" and architecture.is_foreign:
+        if objective.kind == "divergence" and architecture.is_external:
             raise StudyError(
                 f"`training.objective`: divergence reads hidden states, which the family of {size} "
                 "does not offer. Use another objective or size."

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from reversal_invariance.corpus.reversal import reverse
-from reversal_invariance.storage import read_record
+from reversal_invariance.store.files import read_record
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.storage import atomic
+from reversal_invariance.store.files import atomic
 from reversal_invariance.tokenization.pieces import GPT2, splitter
 from reversal_invariance.tokenization.settings import BYTE_TOKENS
 from reversal_invariance.tokenization.spelling import BYTE_OF

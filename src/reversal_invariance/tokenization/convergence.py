@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import PAIRINGS, Lesson, reaches
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL

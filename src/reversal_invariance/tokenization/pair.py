@@ -44,7 +44,7 @@ class TokenizerPair:
         return encode((self.forward, self.reversed)[side], texts)
 
     def _whole(self, side: int, texts: Sequence[str]) -> list[Ids]:
-        """Refuses tokens that do not spell their text, which a foreign tokenizer can give."""
+        """Refuses tokens that do not spell their text, which an external tokenizer can give."""
         encoded, spell = self._encode(side, texts), self.spellings[side].__getitem__
         for ids, text in zip(encoded, texts, strict=True):
             # `join` takes 80 bytes for each item.

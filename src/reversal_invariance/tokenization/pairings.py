@@ -7,12 +7,7 @@ from tokenizers import Tokenizer, decoders, models
 
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.errors import StudyError
-from reversal_invariance.tokenization.bpe import (
-    Merge,
-    byte_level,
-    character_level,
-    learn_merges,
-)
+from reversal_invariance.tokenization.bpe import Merge, byte_level, character_level, learn_merges
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pieces import PATTERNS, Segmentation
 from reversal_invariance.tokenization.settings import (

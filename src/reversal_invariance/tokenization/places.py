@@ -48,7 +48,7 @@ def token_places(pair: TokenizerPair, forward: Ids, backward: Ids, side: int) ->
     offsets = _offsets(pair, side, (forward, backward)[side])
     places, end = [], 0
     for covered in np.split(characters, offsets[1:-1]):
-        # A foreign token may stand for no text.
+        # An external token may stand for no text.
         start, end = (covered.min(), covered.max() + 1) if len(covered) else (end, end)
         places.append((start, end))
     return np.array(places)

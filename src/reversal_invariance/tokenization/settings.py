@@ -70,19 +70,19 @@ class TokenizerSettings:
         Setting(
             "Whether each seed of a crossed cell learns its tokenizers from [a sample of its "
             "own](../docs/method.md#what-an-interval-covers), so that intervals cover that choice.",
-            inert="says what an interval covers, and holds for the whole study",
+            no_axis="says what an interval covers, and holds for the whole study",
         ),
     ] = True
 
     @property
-    def is_foreign(self) -> bool:
+    def is_external(self) -> bool:
         return bool(self.pretrained or self.path)
 
     def uses(self, name: str) -> bool:
         """Whether that setting has a say. Single characters leave nothing to learn."""
         if name in ("vocab_size", "training_mb"):
-            return not self.is_foreign and self.segmentation != CHARACTERS
-        return name != "segmentation" or not self.is_foreign
+            return not self.is_external and self.segmentation != CHARACTERS
+        return name != "segmentation" or not self.is_external
 
 
 @dataclass(frozen=True)

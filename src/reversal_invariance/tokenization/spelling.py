@@ -9,7 +9,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 
 # Byte-level tokens spell a printable byte as itself, and the others from U+0100 upwards.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.alignment import Alignment, overlaps
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair

@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer, models
 
 from reversal_invariance.corpus.reversal import reverse, unit_edges
-from reversal_invariance.storage import Record
+from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.bpe import Ids, merges_of
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.pairings import mirror_merges
@@ -110,7 +110,7 @@ def attribute_violations(
         for piece, count in _unstable_pieces(pair, permutation, text):
             pieces[piece] += count
     by_cause = defaultdict(list)
-    if pieces:  # A foreign tokenizer has none, and need not be BPE.
+    if pieces:  # An external tokenizer has none, and need not be BPE.
         vocabulary = {token[::-1]: index for token, index in pair.forward.get_vocab().items()}
         from_the_right = models.BPE(vocabulary, mirror_merges(merges_of(pair.forward)))
         for piece, _ in pieces.most_common():

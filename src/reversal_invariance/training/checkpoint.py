@@ -13,8 +13,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from reversal_invariance.model.weights import unshared
-from reversal_invariance.storage import FORMAT, Record, atomic
+from reversal_invariance.models.weights import unshared
+from reversal_invariance.store.files import FORMAT, Record, atomic
 from reversal_invariance.training.curve import Curve
 from reversal_invariance.training.framework import SIGTERMException, pl
 from reversal_invariance.training.module import LanguageModel

@@ -5,9 +5,9 @@ from typing import Any
 
 from torch import Tensor
 
-from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.windows import PADDING
+from reversal_invariance.store.files import Record
 from reversal_invariance.training.framework import pl
+from reversal_invariance.windows.files import PADDING
 
 
 class Curve(pl.Callback):

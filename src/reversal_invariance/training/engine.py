@@ -50,8 +50,8 @@ def fit(
     for name in ("lightning.pytorch", "lightning.pytorch.utilities.rank_zero", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", f".*({'|'.join(_HARMLESS)})")
-    is_foreign = module.model.shape.is_foreign
-    shared = DDPStrategy(find_unused_parameters=is_foreign)
+    is_external = module.model.shape.is_external
+    shared = DDPStrategy(find_unused_parameters=is_external)
     trainer = pl.Trainer(
         accelerator=device,
         devices=ranks,

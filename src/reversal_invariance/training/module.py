@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reversal_invariance.model.devices import uses_bfloat16
-from reversal_invariance.model.network import Network
-from reversal_invariance.model.register import TRANSFORMER
-from reversal_invariance.objectives.objective import Objective
+from reversal_invariance.models.devices import uses_bfloat16
+from reversal_invariance.models.network import Network
+from reversal_invariance.models.register import TRANSFORMER
 from reversal_invariance.training.framework import pl
 from reversal_invariance.training.graphs import Replayed
+from reversal_invariance.training.objectives.objective import Objective
 from reversal_invariance.training.recipes import RECIPES, Schedule
 
 
@@ -73,7 +73,7 @@ class LanguageModel(pl.LightningModule):
     def training_step(self, batch: Tensor) -> None:
         """Every rank gets the whole batch and takes its part, so ranks change only dropout."""
         self.schedule.seek(self.steps_done)
-        if self.model.shape.is_foreign:
+        if self.model.shape.is_external:
             # Dropout is then the same in both directions, and in a run that was resumed.
             place = np.random.SeedSequence([self._seed, self.steps_done, self.global_rank])
             torch.manual_seed(int(place.generate_state(1)[0]))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from reversal_invariance.model.devices import uses_bfloat16
+from reversal_invariance.models.devices import uses_bfloat16
 
 _MOMENTUM = 0.8
 _BETAS = (0.65, 0.95)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from reversal_invariance.model.building import build_network
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.models.building import build_network
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.engine import fit
 from reversal_invariance.training.framework import pl

@@ -3,10 +3,10 @@
 import torch
 
 from reversal_invariance.corpus.settings import DIRECTIONS
-from reversal_invariance.model.building import build_network
-from reversal_invariance.model.maps import permute_vocabulary
-from reversal_invariance.model.network import Network
-from reversal_invariance.model.settings import Architecture
+from reversal_invariance.models.building import build_network
+from reversal_invariance.models.maps import permute_vocabulary
+from reversal_invariance.models.network import Network
+from reversal_invariance.models.settings import Architecture
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.run import Conditions, Trained, train_run
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from reversal_invariance.model.network import Network
-from reversal_invariance.model.settings import Architecture
-from reversal_invariance.model.transformer import Transformer
+from reversal_invariance.models.network import Network
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.training.optimiser import MuonAdam
 from reversal_invariance.training.settings import COOL_DOWN_SHARE, Training
 

@@ -7,25 +7,25 @@ from typing import NamedTuple
 import torch
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.model.cost import flops_per_token
-from reversal_invariance.model.devices import can_compile
-from reversal_invariance.model.network import Network
-from reversal_invariance.model.scoring import held_out_loss
-from reversal_invariance.model.vetting import check_causal
-from reversal_invariance.objectives.building import build_objective
-from reversal_invariance.objectives.objective import Objective
-from reversal_invariance.storage import Record
-from reversal_invariance.tokenization.windows import Windows
+from reversal_invariance.models.cost import flops_per_token
+from reversal_invariance.models.devices import can_compile
+from reversal_invariance.models.network import Network
+from reversal_invariance.models.scoring import held_out_loss
+from reversal_invariance.models.validation import check_causal
+from reversal_invariance.store.files import Record
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.checkpoint import Checkpointer, Checkpoints
 from reversal_invariance.training.curve import Curve
 from reversal_invariance.training.engine import fit, is_first_rank, local_rank
 from reversal_invariance.training.framework import TensorBoardLogger, pl
 from reversal_invariance.training.module import LanguageModel
+from reversal_invariance.training.objectives.building import build_objective
+from reversal_invariance.training.objectives.objective import Objective
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.recipes import RECIPES
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.training.trunk import Trunk, Trunks
+from reversal_invariance.training.shared_checkpoint import Trunk, Trunks
+from reversal_invariance.windows.files import Windows
 
 # A run can blow up without overflowing. It then ends well above the loss of a uniform guess.
 _DIVERGED_RATIO = 1.1
@@ -99,7 +99,7 @@ def train_run(
     report = partial(progress.advance, direction) if is_first_rank() else lambda *_: None
     curve = Curve(training.steps, conditions.curve.points, validate, report)
     objective = _train(model, direction, conditions, curve)
-    if model.shape.is_foreign:
+    if model.shape.is_external:
         _check_trained(model)
     final, untrained = curve.points[-1]["bits_per_byte"], curve.untrained
     sound = final is not None and untrained is not None and final < _DIVERGED_RATIO * untrained

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.objectives.settings import PLAIN, ObjectiveSettings
 from reversal_invariance.settings import BatchSize, Count, Flag, OneOf, Positive, Setting, whole
+from reversal_invariance.training.objectives.settings import PLAIN, ObjectiveSettings
 
 # Raise this when a change gives other weights from the same settings and windows. Every run is
 # then trained again, and the old ones stay in the store.
@@ -31,13 +31,13 @@ class Training:
         Setting(
             "Training refuses to pass over the corpus more often than this. The report warns "
             "above 4.",
-            inert="only refuses runs, and changes none",
+            no_axis="only refuses runs, and changes none",
         ),
     ] = 20
     device: Annotated[
         str,
         OneOf(["auto", "cpu", "gpu"]),
-        Setting("`auto` takes a CUDA GPU if there is one, and `gpu` insists.", inert=_ROUNDING),
+        Setting("`auto` takes a CUDA GPU if there is one, and `gpu` insists.", no_axis=_ROUNDING),
     ] = "auto"
     devices: Annotated[
         int,
@@ -45,7 +45,7 @@ class Training:
         Setting(
             "GPUs, or CPU processes, that [share each batch](../docs/cluster.md#several-gpus). "
             "It divides `batch_size`.",
-            inert=_ROUNDING,
+            no_axis=_ROUNDING,
         ),
     ] = 1
     objective: Annotated[
@@ -60,7 +60,7 @@ class Training:
         whole(1, 4096),
         Setting(
             "CPU threads for each device. Numbers repeat exactly on the same CPU and thread count.",
-            inert=_ROUNDING,
+            no_axis=_ROUNDING,
         ),
     ] = 1
     batch_tokens: Annotated[
@@ -84,7 +84,7 @@ class Training:
         Setting(
             "Also write [learning curves for TensorBoard](../docs/running.md#tensorboard), as "
             "they are measured.",
-            inert="only copies the curves",
+            no_axis="only copies the curves",
         ),
     ] = False
 

@@ -1,0 +1,1 @@
+"""Reads a config, lays it over the defaults, and checks it."""

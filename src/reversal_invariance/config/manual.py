@@ -1,0 +1,130 @@
+"""Writes what follows from the declarations: the schema, the default config and the tables of keys.
+
+python -m reversal_invariance.config.manual config
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from reversal_invariance.config.loading import defaults, opened, schema, size_defaults
+from reversal_invariance.config.settings import LATEST_VERSION
+from reversal_invariance.corpus.packages import PACKAGES
+from reversal_invariance.corpus.synthetic.register import KINDS
+from reversal_invariance.settings import NAME_WANTED
+from reversal_invariance.store.files import Record
+
+_GENERATED = "# Written by `make manual` from the declarations in the source.\n"
+_DEFAULT = (
+    "# The default study, which runs when no config is given. A config of your own names only\n"
+    "# what differs; see README.md in this folder.\n"
+)
+_BLOCK = re.compile(r"(<!-- generated: ([\w. ]+) -->\n).*?(<!-- end -->)", re.S)
+_LONGEST_DEFAULT = 48
+
+
+def _entry_of(node: Record) -> Record:
+    """What a list or a mapping of names holds, or else the node itself."""
+    by_name = node.get("patternProperties", {}).values()
+    return opened(node.get("items") or next(iter(by_name), node))
+
+
+def _values(node: Record) -> str:
+    if "enum" in node:
+        return ", ".join(f"`{name}`" for name in node["enum"])
+    if node.get("type") == "array" and "without repeats" in node["x-wanted"]:
+        return f"list; each {_values(opened(node['items']))}"
+    wanted = re.sub(r",? (such as|each) .*| \(quote a number\)", "", node.get("x-wanted", ""))
+    return wanted.replace(NAME_WANTED.partition(" (")[0], "a name").removeprefix("a ")
+
+
+def _shown(value: Any, if_long: str = "see [config.yaml](config.yaml)") -> str:
+    text = json.dumps(value, ensure_ascii=False).replace('"', "")
+    if len(text) > _LONGEST_DEFAULT:
+        return if_long
+    return "" if value is None else f"`{text}`"
+
+
+def _rows(node: Record, versions: list[Record], prefix: str = "") -> Iterator[str]:
+    for name, child in node["properties"].items():
+        meaning, child = child.get("description", ""), opened(child)
+        first, latest = (version.get(name, child.get("default")) for version in versions)
+        if meaning:
+            default = "" if "properties" in child else _shown(latest)
+            if default and first != latest:
+                default += (
+                    f"; {_shown(first, '[another](#what-version-2-changes)')} under version 1"
+                )
+            yield f"| `{prefix}{name}` | {default} | {_values(child)} | {meaning} |"
+        if "properties" in child and node is not schema() and name != "synthetic":
+            yield from _rows(child, [first or {}, latest or {}], f"{prefix}{name}.")
+
+
+def _keys(place: str) -> list[str]:
+    """The table for a section, such as `training`, or for `config` as a whole."""
+    node, versions = schema(), [defaults(1), defaults(LATEST_VERSION)]
+    for name in place.removeprefix("config").split():
+        section = opened(node["properties"][name])
+        node = _entry_of(section)
+        versions = [version.get(name, {}) if node == section else {} for version in versions]
+    if place == "sizes":
+        versions = [size_defaults(1), size_defaults(LATEST_VERSION)]
+    return ["| Key | Default | Values | Meaning |", "|---|---|---|---|", *_rows(node, versions)]
+
+
+def _kinds() -> list[str]:
+    rows = ["| `kind` | Keys, with defaults | Source |", "|---|---|---|"]
+    for name, kind in KINDS.items():
+        keys = (
+            f"`{key}`" + ("" if value is None else f" ({json.dumps(value)})")
+            for key, value in kind.defaults.items()
+        )
+        rows.append(f"| `{name}` | {', '.join(keys)} | {kind.meaning} |")
+    return rows
+
+
+def _packages() -> list[str]:
+    rows = (
+        f"| `{name}` | {package.megabytes:g} | {package.about} | {package.credit} |"
+        for name, package in PACKAGES.items()
+    )
+    return ["| `package` | MB | Text | Credit and licence |", "|---|---|---|---|", *rows]
+
+
+def _block(match: re.Match[str]) -> str:
+    lists = {"kinds": _kinds, "packages": _packages}
+    rows = lists[match[2]]() if match[2] in lists else _keys(match[2])
+    return "\n".join([match[1], *rows, "", match[3]])
+
+
+def _for_users(node: Any) -> Any:
+    """A user's config is laid over the defaults, so it may leave out what they supply."""
+    if isinstance(node, dict):
+        internal = ("title", "default", "required")
+        kept = {k: v for k, v in node.items() if k not in internal and v != ""}
+        return {key: _for_users(value) for key, value in kept.items()}
+    return [_for_users(part) for part in node] if isinstance(node, list) else node
+
+
+def generated(folder: Path) -> dict[Path, str]:
+    """The right text of each file."""
+    dump = partial(yaml.safe_dump, stream=None, sort_keys=False, allow_unicode=True, width=100)
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    study = dump(defaults(LATEST_VERSION), default_flow_style=None)
+    page = (folder / "README.md").read_text(encoding="utf-8")
+    return {
+        folder / "schema.yaml": f"{_GENERATED}{dump(header | _for_users(schema()))}",
+        folder / "config.yaml": f"{_DEFAULT}{_GENERATED}{study}",
+        folder / "README.md": _BLOCK.sub(_block, page),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated(Path(sys.argv[1])).items():
+        path.write_text(text, encoding="utf-8")

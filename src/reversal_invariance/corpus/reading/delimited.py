@@ -1,0 +1,176 @@
+"""Reads CSV and TSV as people save them."""
+
+import csv
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from reversal_invariance.corpus.reading.columns import Entry, matches, no_column
+from reversal_invariance.corpus.reading.streams import File, lines
+from reversal_invariance.corpus.settings import MAX_RECORD_CHARACTERS, MEGABYTE, Source
+from reversal_invariance.errors import StudyError
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 20
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+
+
+class _Header(NamedTuple):
+    lines: int  # down to and including it
+    delimiter: str
+    names: list[str]
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter))
+
+
+def _top(rest: Iterator[str]) -> list[str]:
+    """The first lines: about a megabyte, and enough to reach any header."""
+    top, size = [], 0
+    for line in rest:
+        top.append(line)
+        size += len(line)
+        if size > MEGABYTE and len(top) > _LINES_ABOVE_HEADER:
+            break
+    return top
+
+
+def _find_header(top: list[str], delimiters: str, source: Source) -> _Header:
+    """The header is the first line that names the text column, which also shows the delimiter."""
+    rows = [
+        _Header(number, delimiter, _cells(line, delimiter))
+        for number, line in enumerate(top[: _LINES_ABOVE_HEADER + 1], start=1)
+        for delimiter in delimiters
+    ]
+    for row in rows:
+        # Under a line as full as itself, a match is a value that happens to equal the name.
+        above = _cells(top[row.lines - 2] if row.lines > 1 else "", row.delimiter)
+        is_data = 1 < sum(map(bool, row.names)) <= sum(map(bool, above))
+        if matches(source.text_column, row.names) and not is_data:
+            return row
+    return max(rows, key=lambda row: (any(map(str.strip, row.names)), -row.lines, len(row.names)))
+
+
+def _given_header(top: list[str], delimiters: str, names: list[str], file: File) -> _Header:
+    """The delimiter is the one that gives the first row as many cells as there are names."""
+    firsts = {
+        delimiter: next(
+            (row for row in csv.reader(top, delimiter=delimiter) if any(map(str.strip, row))), []
+        )
+        for delimiter in delimiters
+    }
+    count = len(names)
+    fitting = [d for d, row in firsts.items() if len(row) >= count and not any(row[count:])]
+    if count == 1 or (fitting and delimiters[0] == fitting[0] == "\t"):
+        fitting = [delimiters[0]]
+    if len(fitting) != 1:
+        raise StudyError(
+            f"`columns`: {'more than one' if fitting else 'no'} separator gives the first row of "
+            f"{file} {count} cells. Name every column, and set `delimiter`."
+        )
+    first = [cell.strip().casefold() for cell in firsts[fitting[0]][:count]]
+    is_repeated = first == [name.casefold() for name in names]
+    return _Header(int(is_repeated), fitting[0], names)
+
+
+def _column(key: str, wanted: str, header: _Header, source: Source, file: File) -> int:
+    if len(found := matches(wanted, header.names)) == 1:
+        return found[0]
+    error = no_column(key, wanted, header.names, f"{file}:{max(1, header.lines)}")
+    if found or source.columns or key != "text_column":
+        raise error
+    longest = max(range(len(header.names)), key=lambda i: len(header.names[i]), default=0)
+    names = [wanted if i == longest else f"c{i + 1}" for i in range(len(header.names))]
+    raise StudyError(
+        f"{error} If that line is data, and no header, name the columns instead, as in "
+        f"`columns: {json.dumps(names, ensure_ascii=False)}`."
+    )
+
+
+def _is_whole_row(line: str, header: _Header) -> bool:
+    """In TSV, where a tab is hardly ever part of a text."""
+    return header.delimiter == "\t" and line.count("\t") + 1 == len(header.names) > 1
+
+
+def _has_quoted_cells(top: list[str], header: _Header) -> bool:
+    """TSV has two conventions. A quote is plain text if it cannot be one that encloses a cell."""
+    if header.lines and top[header.lines - 1].startswith('"'):
+        return True
+    filled = [line.removesuffix("\n") for line in top[header.lines :] if line.strip()]
+    if not all(_is_whole_row(line, header) for line in filled):
+        return True
+    cells = (cell for line in filled if '"' in line for cell in line.split("\t"))
+    return all('"' not in cell or _QUOTED_CELL.fullmatch(cell) for cell in cells)
+
+
+def _swallows_rows(row: list[str], header: _Header) -> bool:
+    """Whether a stray quote seems to have joined several lines of a TSV."""
+    joined = [line for line in "\t".join(row).split("\n") if line.strip()]
+    if len(joined) > 1 and all(_is_whole_row(line, header) for line in joined):
+        return True
+    # Rows may also lack their last, empty cells.
+    return header.delimiter == "\t" and len(joined) > 3 and all("\t" in x.strip() for x in joined)
+
+
+def _rows(
+    body: Iterable[str], header: _Header, quoted: bool, needed: int, source: Source, file: File
+) -> Iterator[tuple[int, list[str]]]:
+    names = header.names
+    rows = csv.reader(
+        body,
+        delimiter=header.delimiter,
+        skipinitialspace=len(names) > 1 and all(name.startswith(" ") for name in names[1:]),
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
+    number = header.lines + 1
+    try:
+        for row in rows:
+            following = header.lines + 1 + rows.line_num
+            if following > number + 1 and source.quoted is None and _swallows_rows(row, header):
+                raise StudyError(
+                    f"`quoted`: a quote on line {number} of {file} would join {following - number} "
+                    "lines that each look like a row. If quotes are plain text there, use "
+                    "`quoted: false`, and otherwise `quoted: true`."
+                )
+            if any(cell.strip() for cell in row):
+                if len(row) <= needed or any(row[len(names) :]):
+                    raise csv.Error(f"{len(row)} fields, where the header has {len(names)}")
+                yield number, row
+            number = following
+    except csv.Error as error:
+        other = "`quoted: false` if quotes are plain text" if quoted else "`quoted: true`"
+        raise StudyError(
+            f"`path`: cannot read line {number} of {file} ({error}). Put texts that hold "
+            f"{header.delimiter!r} or a quote in double quotes, or set `delimiter`, or {other}."
+        ) from None
+
+
+def _read(file: File, source: Source, delimiters: str) -> Iterator[Entry]:
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
+    rest = lines(file, source.encoding)
+    top, delimiters = _top(rest), source.delimiter or delimiters
+    if not any(line.strip() for line in top):
+        raise StudyError(f"`path`: {file} has no header and no rows. Remove it.")
+    if source.columns:
+        header = _given_header(top, delimiters, source.columns, file)
+    else:
+        header = _find_header(top, delimiters, source)
+    keys = {"text_column": source.text_column, "id_column": source.id_column}
+    columns = {name: _column(key, name, header, source, file) for key, name in keys.items() if name}
+    body = itertools.chain(top[header.lines :], rest)
+    quoted = _has_quoted_cells(top, header) if source.quoted is None else source.quoted
+    needed = max(columns.values())
+    for number, row in _rows(body, header, quoted, needed, source, file):
+        yield number, {name: row[index] for name, index in columns.items()}
+
+
+def read_csv(file: File, source: Source) -> Iterator[Entry]:
+    return _read(file, source, _DELIMITERS)
+
+
+def read_tsv(file: File, source: Source) -> Iterator[Entry]:
+    return _read(file, source, "\t" + _DELIMITERS.replace("\t", ""))

@@ -1,0 +1,41 @@
+"""Reads documents from the user's own files."""
+
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reversal_invariance.corpus.reading.columns import Row, rows_of
+from reversal_invariance.corpus.reading.formats import FORMATS, format_of
+from reversal_invariance.corpus.reading.selection import Selection
+from reversal_invariance.corpus.reading.streams import File
+from reversal_invariance.corpus.settings import Source
+from reversal_invariance.errors import StudyError
+from reversal_invariance.imports import load
+
+# zipfile raises RuntimeError for a password, and for a method that it lacks.
+_UNREADABLE = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+
+def _rows(files: list[File], source: Source) -> Iterator[Row]:
+    for file in files:
+        read = load(FORMATS[source.format or format_of(file.name) or ""].place)
+        try:
+            yield from rows_of(read(file, source), source, file)
+        except UnicodeError as error:
+            raise StudyError(
+                f"`encoding`: {file} is not valid {source.encoding} ({error}). Name the one it was "
+                "saved in, with its byte order, such as `encoding: utf-16-le`."
+            ) from None
+        except _UNREADABLE as error:
+            raise StudyError(
+                f"`path`: cannot read {file} ({error}). Fetch it again, or unpack it yourself."
+            ) from None
+
+
+def read_files(parts: dict[str, Selection], source: Source) -> dict[str, Iterator[Row]]:
+    """The documents of each part. One rule says what a document is in all of them."""
+    is_single = all(len(part.files) == 1 for part in parts.values())
+    source = replace(source, documents=source.documents or ("paragraph" if is_single else "file"))
+    return {name: _rows(part.files, source) for name, part in parts.items()}

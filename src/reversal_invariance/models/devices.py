@@ -1,0 +1,81 @@
+"""Where a model runs."""
+
+import os
+import sys
+from functools import cache
+
+import torch
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.models.cards import claim_cards, visible_cards
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+@cache
+def _obstacle_to_cuda() -> str:
+    """Why torch cannot compute on a GPU that it can count, and what to do about that."""
+    if not torch.backends.cuda.is_built():
+        return (
+            "this build of torch has no CUDA. Install the one from PyPI or, under conda, set "
+            "`training.device: gpu`"
+        )
+    try:
+        torch.ones(1, device=f"cuda:{os.environ.get('LOCAL_RANK', 0)}").add(1).item()
+    except RuntimeError as error:
+        # This passes, and a run that went on with the CPU would lose its checkpoint.
+        if "out of memory" in str(error) or "busy" in str(error):
+            raise StudyError(
+                f"The GPU is taken: {_first_line(error)}. Run fewer jobs on it, or try again later."
+            ) from None
+        return (
+            f"{_first_line(error)}. This torch is built for CUDA {torch.version.cuda}. Update the "
+            "driver, or install a build of torch that suits the driver and the card"
+        )
+    return ""
+
+
+def find_device(wanted: str, count: int = 1) -> str:
+    """`cuda` or `cpu`, from the config's `training.device` and `training.devices`."""
+    if wanted == "cpu":
+        return "cpu"
+    claim_cards(count)
+    found = torch.cuda.device_count() or len(visible_cards())
+    if not found and wanted == "gpu":
+        raise StudyError("`training.device` is gpu, but torch finds no CUDA GPU. Set it to auto.")
+    if not found:
+        return "cpu"
+    if obstacle := _obstacle_to_cuda():
+        news = f"There is a GPU, but torch cannot use it: {obstacle}."
+        if wanted == "gpu":
+            raise StudyError(news)
+        advice = "Jobs still take turns on the card until you set `training.device: cpu`."
+        print(f"Caution: {news} This job uses the CPU. {advice}", file=sys.stderr)
+        return "cpu"
+    if found < count:
+        raise StudyError(
+            f"`training.devices` is {count}, but torch finds {found} GPU(s). Lower it."
+        )
+    return "cuda"
+
+
+def uses_bfloat16(device: str) -> bool:
+    return device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+@cache
+def can_compile(device: str) -> bool:
+    """Whether `torch.compile` works here. If not, it says why."""
+    try:
+        torch.compile(lambda x: x.sin() + 1, fullgraph=True)(torch.ones(8, device=device))
+    except RuntimeError as error:
+        cause = _first_line(getattr(error, "inner_exception", error))
+        print(
+            f"Caution: Training is slower, since torch cannot compile here: {cause}. It needs a C "
+            "compiler and Python.h, which are in Debian's `build-essential` and `python3-dev`.",
+            file=sys.stderr,
+        )
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Writes what users read, from what the store holds."""

@@ -1,0 +1,125 @@
+"""Verdict rules for the formal claims of the paper's section 4."""
+
+from collections.abc import Iterator
+
+import polars as pl
+import polars.selectors as cs
+
+from reversal_invariance.measurement.verification.settings import BROKEN, EXACT
+from reversal_invariance.tokenization.settings import MIRRORED_PAIRINGS
+from reversal_invariance.verdicts.cells import describe, join_cells, swept, tokenizer_keys
+from reversal_invariance.verdicts.claims.finding import NOT_RUN, Finding
+from reversal_invariance.verdicts.claims.identities import exactness, identity
+from reversal_invariance.verdicts.settings import Statistics
+from reversal_invariance.verdicts.tables import Tables, on_text
+
+# Rounding grows with each step of the optimiser, to about 1e-9 on some corpora.
+_EXACT_ALONG_A_PATH = 1e-7
+# The shares of tokens above which a pair is a "near-permutation", and below which it is none.
+_NEARLY, _FAR = 0.99, 0.95
+_MOST_LISTED = 8
+
+
+def permutation_equivariance(tables: Tables, statistics: Statistics) -> Finding:
+    return identity(tables, "permutation")
+
+
+def invariance_mirrored(tables: Tables, statistics: Statistics) -> Finding:
+    return identity(tables, "mirrored")
+
+
+def invariance_causal(tables: Tables, statistics: Statistics) -> Finding:
+    # Eq. 7 is about the mean loss, so a difference in single windows would not refute it.
+    finding = identity(tables, "causal", "loss_difference")
+    models = on_text(tables, "causal").filter(pl.col("pairing").is_in(MIRRORED_PAIRINGS))
+    models = models.drop_nulls(cs.ends_with("bits_per_byte"))
+    if models.is_empty():
+        return finding
+    means = models.mean().row(0, named=True)
+    cost = (
+        "Over the trained models, Ψ(θ) averages {mapped_bits_per_byte:.2f} bits per byte on "
+        "reversed text, against {forward_bits_per_byte:.2f} for θ on forward text and "
+        "{reversed_bits_per_byte:.2f} for a model trained on reversed text."
+    ).format_map(means)
+    return finding._replace(evidence=f"{finding.evidence} {cost}")
+
+
+def landscapes(tables: Tables, statistics: Statistics) -> Finding:
+    """The corollary is about ordinary training, so the causal reading gives the verdict."""
+    checks = tables["landscapes"]
+    exact = EXACT if statistics.rules == 1 else _EXACT_ALONG_A_PATH
+    mirrored, causal = (
+        exactness(
+            checks.filter(reading=name),
+            checks.filter(reading=f"{name}-control"),
+            "residual",
+            "difference of gradients, optimiser paths or loss slices",
+            {"float64": (exact, BROKEN)},
+        )
+        for name in ("mirrored", "causal")
+    )
+    if causal == NOT_RUN:
+        return NOT_RUN
+    return causal._replace(
+        evidence=f"Causal reading: {causal.verdict}. {causal.evidence} "
+        f"Mirrored reading: {mirrored.verdict}. {mirrored.evidence}"
+    )
+
+
+def positions(tables: Tables, statistics: Statistics) -> Finding:
+    finding = identity(tables, "mirrored-as-written")
+    broken = tables["invariance"].filter(pl.col("residual") > BROKEN, check="mirrored-as-written")
+    if broken.is_empty():
+        return finding
+    at_full_length = set(broken.filter(pl.col("length") == pl.col("context"))["positions"])
+    groups = {
+        "Wrong at full length": at_full_length,
+        "Wrong only for short windows that start at position 0": set(broken["positions"])
+        - at_full_length,
+    }
+    notes = [f"{what}: {', '.join(sorted(names))}." for what, names in groups.items() if names]
+    return finding._replace(evidence=" ".join([*notes, finding.evidence]))
+
+
+def _trends(sweeps: pl.DataFrame) -> Iterator[str]:
+    """Stable tokens at the least and the most text, for the largest vocabulary swept."""
+    for sweep in sweeps.drop_nulls("tokens_stable").partition_by("corpus", "pairing"):
+        spans = sweep.filter(pl.len().over("vocab_asked") > 1)
+        rows = spans.filter(vocab_asked=spans["vocab_asked"].max() or 0).sort("training_bytes")
+        if len(rows):
+            first, last = rows.row(0, named=True), rows.row(-1, named=True)
+            yield (
+                f"{last['corpus']}, {last['pairing']}, vocabulary {last['vocab_asked']}: "
+                f"{first['tokens_stable']:.1%} of tokens after {first['training_bytes'] / 1e6:.2g} "
+                f"MB of training text, {last['tokens_stable']:.1%} after "
+                f"{last['training_bytes'] / 1e6:.2g} MB."
+            )
+
+
+def tokenizer_stability(tables: Tables, statistics: Statistics) -> Finding:
+    """The exact pair is built to satisfy Eq. 3, so only separately trained pairs count."""
+    trained = tables["tokenizers"].filter(pl.col("pairing") != "exact", reversal="codepoint")
+    if trained.is_empty():
+        return NOT_RUN
+    named = ["corpus", "pairing", *swept(trained, tokenizer_keys(trained))]
+    share = pl.col("tokens_stable")
+    is_extreme = (share.rank("ordinal") == 1) | (share.rank("ordinal") == pl.len())
+    is_few = len(trained) <= _MOST_LISTED
+    listed = trained if is_few else trained.filter(is_extreme.over("pairing"))
+    evidence = "; ".join(
+        f"{describe(row, named)}: {round(row['documents_stable'] * row['documents'])} "
+        f"of {row['documents']} documents and {row['tokens_stable']:.2%} of tokens"
+        for row in listed.to_dicts()
+    )
+    sweeps = join_cells(tables["convergence"], listed, how="semi", without=["vocab_size"])
+    which = "" if is_few else f", for the worst and best of each pairing among {len(trained)} pairs"
+    evidence = " ".join([f"Held-out text that obeys Eq. 3{which}. {evidence}.", *_trends(sweeps)])
+    if statistics.rules == 1:
+        return Finding("holds" if (trained["documents_stable"] == 1).all() else "fails", evidence)
+    # The paper argues from BPE alone and names no pre-tokenizer, so it gets the better pair.
+    settings = [key for key in tokenizer_keys(trained) if key != "pairing"]
+    worst = min(trained.group_by(settings).agg(pl.col("tokens_stable").max())["tokens_stable"])
+    evidence = f"The better pair mirrors at least {worst:.2%} of tokens. {evidence}"
+    if worst >= _NEARLY:
+        return Finding("holds", evidence)
+    return Finding("fails" if worst < _FAR else "inconclusive", evidence)

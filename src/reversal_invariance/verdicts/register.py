@@ -1,0 +1,97 @@
+"""Every table. Those that are derived from other tables are declared here."""
+
+from reversal_invariance.columns import BUDGET, CELL, IMPLIED, INTERVAL, OBJECTIVE, Table
+from reversal_invariance.corpus.tables import CORPORA
+from reversal_invariance.measurement.information.tables import DIVERGENCE, ENTROPY, PATTERNS
+from reversal_invariance.measurement.pretrained.tables import PRETRAINED_TABLES
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.measurement.tables import CURVES, LEARNING_RATES, RUNS, TWINS
+from reversal_invariance.measurement.verification.tables import (
+    INVARIANCE,
+    LANDSCAPES,
+    PATHS,
+    SLICES,
+)
+from reversal_invariance.tokenization.tables import CONVERGENCE, TOKENIZERS, VIOLATIONS
+from reversal_invariance.training.experiments.tables import EXPERIMENT_TABLES
+
+
+def _measured(rule: str) -> list[Table]:
+    chosen = (m for m in MEASUREMENTS.values() if m.gathered_by == rule)
+    return [table for measurement in chosen for table in measurement.tables]
+
+
+# The tables that one rule gathers from the store.
+_GATHERED = {
+    "corpus_table": [CORPORA],
+    "tokenizer_tables": [TOKENIZERS, VIOLATIONS, CONVERGENCE],
+    "run_tables": [RUNS, CURVES],
+    "twin_table": [TWINS],
+    "check_tables": [INVARIANCE, LANDSCAPES, PATHS, SLICES, *_measured("check_tables")],
+    "information_tables": [ENTROPY, DIVERGENCE, PATTERNS, *_measured("information_tables")],
+    "span_tables": _measured("span_tables"),
+}
+GATHERED = {rule: list({t.name: t for t in tables}) for rule, tables in _GATHERED.items()}
+
+_GAP = CELL | {"seeds": int, "gap_pct": float} | INTERVAL
+_JUDGED = _GAP | {"verdict": str, "seeds_lost": int, "sd_pct": float}
+GAPS = Table(
+    "gaps",
+    _JUDGED
+    | {"margin_pct": float, "p_difference": float, "p_equivalence": float, "beyond_margin": bool}
+    | {"detectable_pct": float, "seeds_needed": int, "recipe": str, "reversal": str}
+    | OBJECTIVE
+    | BUDGET
+    | IMPLIED
+    | {"effect": str, "text_se_pct": float, "blocks": int},
+)
+EFFECTS = Table(
+    "effects",
+    CELL
+    | {"effect": str, "learner": str, "gap_pct": float}
+    | INTERVAL
+    | {"verdict": str, "seeds": int, "seeds_lost": int, "sd_pct": float, "text_se_pct": float}
+    | {"blocks": int, "p_difference": float, "p_equivalence": float}
+    | {"forward_bits_per_byte": float}
+    | BUDGET,
+)
+CONTRASTS = Table(
+    "contrasts",
+    CELL
+    | {"setting": str, "from": str, "to": str, "seeds": int}
+    | {"from_gap_pct": float, "to_gap_pct": float, "difference_pct": float}
+    | INTERVAL
+    | {"verdict": str, "seeds_lost": int, "sd_pct": float, "margin_pct": float}
+    | {"p_difference": float, "p_equivalence": float}
+    | BUDGET
+    | {"from_effect": str, "to_effect": str, "blocks": int},
+)
+_DERIVED = [
+    Table("null", _JUDGED | BUDGET),
+    Table("bands", CELL | {"step": int} | _GAP | BUDGET),
+    Table(
+        "pairings",
+        CELL
+        | {"seeds": int, "gap_pct": float, "exact_gap_pct": float, "added_pct": float}
+        | {"same_size": bool}
+        | INTERVAL
+        | BUDGET,
+    ),
+    Table("claims", {"claim": str, "statement": str, "verdict": str, "evidence": str}),
+]
+DERIVED = [table.name for table in _DERIVED]
+
+_ALWAYS = [*(table for tables in _GATHERED.values() for table in tables), GAPS, EFFECTS]
+_ALWAYS += [CONTRASTS, *_DERIVED]
+_ON_REQUEST = [LEARNING_RATES, *(table for pair in EXPERIMENT_TABLES.values() for table in pair)]
+_ON_REQUEST += PRETRAINED_TABLES
+PRETRAINED_NAMES = [table.name for table in PRETRAINED_TABLES]
+STUDY_TABLES = list(dict.fromkeys(table.name for table in _ALWAYS))
+TABLES = {table.name: table.columns for table in _ALWAYS + _ON_REQUEST}
+
+# Each has a view in latex.py.
+LATEX_TABLES = ("claims", "gaps", "tokenizers", "reversal_curse", "reasoning_order", "objectives")
+
+
+def tables_of(experiment: str) -> list[str]:
+    return [table.name for table in EXPERIMENT_TABLES[experiment]]

@@ -1,0 +1,1 @@
+"""Token ids cut into windows, in both directions: what a run reads."""
