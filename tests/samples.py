@@ -45,8 +45,8 @@ def tables_with(**rows):
     return {name: table_of(name, rows.get(name, [])) for name in TABLES}
 
 
-def verdicts(rules=1, **rows):
-    table = claim_table(tables_with(**rows), Statistics(margin_pct=0.25, alpha=0.05, rules=rules))
+def verdicts(**rows):
+    table = claim_table(tables_with(**rows), Statistics(margin_pct=0.25, alpha=0.05))
     return dict(table.select("claim", "verdict").rows())
 
 

@@ -45,12 +45,14 @@ def test_an_identity_follows_its_residual_and_control(claim, check, residual, co
     assert verdicts(invariance=[*rows, {"check": check, "positions": "none"}])[claim] != "holds"
 
 
-@pytest.mark.parametrize("share, verdict", [(1.0, "holds"), (0.99, "fails")])
-def test_stability_is_judged_on_separately_trained_pairs(share, verdict):
+@pytest.mark.parametrize(
+    "share, verdict", [(0.99, "holds"), (0.95, "inconclusive"), (0.94, "fails")]
+)
+def test_stability_is_judged_on_the_better_of_the_separately_trained_pairs(share, verdict):
     rows = [
-        {"pairing": pairing, "documents": 100, "documents_stable": value, "tokens_stable": 1.0}
+        {"pairing": pairing, "documents": 100, "documents_stable": 0, "tokens_stable": value}
         | {"corpus": "c", "reversal": "codepoint"}
-        for pairing, value in {"standard": share, "exact": 1.0}.items()
+        for pairing, value in {"standard": 0.5, "symmetric": share, "exact": 1.0}.items()
     ]
     assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
 
@@ -61,42 +63,35 @@ def test_among_many_pairs_the_worst_decides_and_the_extremes_are_named():
         | {"documents": 10, "documents_stable": 0}
         for n, share in enumerate([0.995] * 4 + [0.5, 1] + [0.995] * 3)
     ]
-    verdict, evidence = tokenizer_stability(tables_with(tokenizers=rows), Statistics(rules=2))
+    verdict, evidence = tokenizer_stability(tables_with(tokenizers=rows), Statistics())
     assert verdict == "fails" and re.findall(r"c\d", evidence) == ["c4", "c5"]
 
 
-@pytest.mark.parametrize(
-    "effect, cell, beyond, final, band, verdict",
-    [
-        ("direction", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "holds"),
-        ("direction", "equivalent", False, (-0.1, 0.3), (-0.1, 0.1), "inconclusive"),
-        ("direction", "equivalent", False, (-0.1, 0.1), (-0.1, 0.3), "inconclusive"),
-        ("direction", "inconclusive", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
-        ("direction", "reversed easier", False, (-2, -1), (-2, -1), "inconclusive"),
-        ("direction", "reversed easier", True, (-2, -1), (-2, -1), "fails"),
-        ("retokenized", "lower", True, (-2, -1), (-2, -1), "inconclusive"),
-        ("token-reversal", "lower", True, (-2, -1), (-2, -1), "inconclusive"),
-        ("token-reversal", "equivalent", False, (-0.1, 0.1), (-0.1, 0.1), "inconclusive"),
-    ],
-)
-def test_learning_curves(effect, cell, beyond, final, band, verdict):
-    judged = {"effect": effect, "verdict": cell, "beyond_margin": beyond}
-    found = verdicts(gaps=[CELL | judged | interval(final)], bands=[CELL | interval(band)])
-    assert found["learning-curves"] == verdict
+WITHIN, ACROSS, BELOW = (-0.2, 0.2), (-0.2, 0.3), (-2, -1)
 
 
 @pytest.mark.parametrize(
-    "final, band, lost, verdict",
+    "changes, final, band, verdict",
     [
-        ((-0.2, 0.2), (-3, 3), 0, "holds"),
-        ((-0.2, 0.3), (-3, 3), 0, "inconclusive"),
-        ((-0.2, 0.2), (1, 3), 0, "inconclusive"),
-        ((-0.2, 0.2), (-3, 3), 1, "inconclusive"),
+        ({}, WITHIN, WITHIN, "holds"),
+        ({}, WITHIN, (-3, 3), "holds"),
+        ({}, ACROSS, WITHIN, "inconclusive"),
+        ({}, WITHIN, (1, 3), "inconclusive"),
+        ({}, WITHIN, BELOW, "inconclusive"),
+        ({"seeds_lost": 1}, WITHIN, WITHIN, "inconclusive"),
+        ({"seeds": 2}, WITHIN, WITHIN, "inconclusive"),
+        ({"blocks": 1}, WITHIN, WITHIN, "inconclusive"),
+        ({"verdict": "reversed easier"}, BELOW, BELOW, "inconclusive"),
+        ({"verdict": "reversed easier", "beyond_margin": True}, BELOW, BELOW, "fails"),
+        ({"effect": "retokenized", "beyond_margin": True}, BELOW, BELOW, "inconclusive"),
+        ({"effect": "token-reversal", "beyond_margin": True}, BELOW, BELOW, "inconclusive"),
+        ({"effect": "token-reversal", "verdict": "equivalent"}, WITHIN, WITHIN, "inconclusive"),
     ],
 )
-def test_learning_curves_under_the_second_rules(final, band, lost, verdict):
-    judged = {"effect": "direction", "verdict": "inconclusive", "seeds": 3, "seeds_lost": lost}
-    found = verdicts(2, gaps=[CELL | judged | interval(final)], bands=[CELL | interval(band)])
+def test_learning_curves(changes, final, band, verdict):
+    gap = {"effect": "direction", "verdict": "inconclusive", "beyond_margin": False}
+    gap |= {"seeds": 3, "seeds_lost": 0, "blocks": 16} | changes
+    found = verdicts(gaps=[CELL | gap | interval(final)], bands=[CELL | interval(band)])
     assert found["learning-curves"] == verdict
 
 
@@ -110,18 +105,17 @@ def test_near_stability_holds_and_fails_on_text_built_for_it(english, source, ve
         pair = train_tokenizers(pairing, texts[10:], "", size)
         row = measure_stability(pair, align(pair, texts[10:]), [texts[:10]])
         rows.append(row | {"corpus": "c", "pairing": pairing, "reversal": "codepoint"})
-    assert verdicts(rules=2, tokenizers=rows)["tokenizer-stability"] == verdict
-    assert verdicts(rules=1, tokenizers=rows)["tokenizer-stability"] == "fails"
+    assert verdicts(tokenizers=rows)["tokenizer-stability"] == verdict
 
 
-@pytest.mark.parametrize("rules, verdict", [(1, "inconclusive"), (2, "holds")])
-def test_rounding_along_a_path_is_allowed_for(rules, verdict):
+@pytest.mark.parametrize("rounding, verdict", [(8.5e-10, "holds"), (1e-6, "inconclusive")])
+def test_rounding_along_a_path_is_allowed_for(rounding, verdict):
     rows = [
         {"reading": reading, "positions": scheme, "residual": residual}
-        for reading, residual in {"causal": 8.5e-10, "causal-control": 1.0}.items()
+        for reading, residual in {"causal": rounding, "causal-control": 1.0}.items()
         for scheme in SCHEMES
     ]
-    assert verdicts(rules, landscapes=rows)["landscapes"] == verdict
+    assert verdicts(landscapes=rows)["landscapes"] == verdict
 
 
 @pytest.mark.parametrize("causal, verdict", [(0.0, "holds"), (0.5, "fails")])

@@ -104,12 +104,11 @@ def test_directional_objective(changes, verdict):
     assert verdicts(objectives_runs=comparison(**changes))["directional-objective"] == verdict
 
 
-@pytest.mark.parametrize("rules, verdict", [(1, "inconclusive"), (2, "fails")])
-def test_a_probe_at_chance_decides_nothing_under_the_second_rules(rules, verdict):
+def test_a_probe_at_chance_decides_nothing():
     probe = {"task": "text", "condition": "sotu", "measure": "accuracy"}
     rows = over([0.5, 0.45, 0.55, 0.5, 0.4], objective="nll", **probe)
     rows += over([0.4, 0.6, 0.45, 0.6, 0.55], objective="contrast", weight=1, **probe)
-    assert verdicts(rules, objectives_runs=comparison() + rows)["directional-objective"] == verdict
+    assert verdicts(objectives_runs=comparison() + rows)["directional-objective"] == "fails"
 
 
 def test_intervals_are_students_and_differences_are_paired_by_seed():

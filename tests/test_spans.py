@@ -189,7 +189,7 @@ def test_learning_curves_can_fail_and_hold_on_sources_built_for_it(tables, corpu
     as_text = {
         n: t.filter(corpus=corpus) if "corpus" in t.columns else t for n, t in tables.items()
     }
-    claims = claim_table(as_text | {"corpora": table_of("corpora", [])}, Statistics(rules=2))
+    claims = claim_table(as_text | {"corpora": table_of("corpora", [])}, Statistics())
     assert claims.filter(claim="learning-curves")["verdict"].item() == verdict
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from reversal_invariance.settings import OneOf, Positive, Setting, Share, number
+from reversal_invariance.settings import Positive, Setting, Share, number
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,3 @@ class Statistics:
         number("a number above 0 and at most 50", gt=0, le=50),
         Setting("The margin for the accuracies of the three experiments, in percentage points."),
     ] = 5
-    rules: Annotated[
-        int,
-        OneOf([1, 2]),
-        Setting("The edition of the [verdict rules](../docs/claims.md#editions).", version_2=2),
-    ] = 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 import polars.selectors as cs
 
-from reversal_invariance.measurement.verification.settings import BROKEN, EXACT
+from reversal_invariance.measurement.verification.settings import BROKEN
 from reversal_invariance.tokenization.settings import MIRRORED_PAIRINGS
 from reversal_invariance.verdicts.cells import describe, join_cells, swept, tokenizer_keys
 from reversal_invariance.verdicts.claims.finding import NOT_RUN, Finding
@@ -47,14 +47,13 @@ def invariance_causal(tables: Tables, statistics: Statistics) -> Finding:
 def landscapes(tables: Tables, statistics: Statistics) -> Finding:
     """The corollary is about ordinary training, so the causal reading gives the verdict."""
     checks = tables["landscapes"]
-    exact = EXACT if statistics.rules == 1 else _EXACT_ALONG_A_PATH
     mirrored, causal = (
         exactness(
             checks.filter(reading=name),
             checks.filter(reading=f"{name}-control"),
             "residual",
             "difference of gradients, optimiser paths or loss slices",
-            {"float64": (exact, BROKEN)},
+            {"float64": (_EXACT_ALONG_A_PATH, BROKEN)},
         )
         for name in ("mirrored", "causal")
     )
@@ -114,8 +113,6 @@ def tokenizer_stability(tables: Tables, statistics: Statistics) -> Finding:
     sweeps = join_cells(tables["convergence"], listed, how="semi", without=["vocab_size"])
     which = "" if is_few else f", for the worst and best of each pairing among {len(trained)} pairs"
     evidence = " ".join([f"Held-out text that obeys Eq. 3{which}. {evidence}.", *_trends(sweeps)])
-    if statistics.rules == 1:
-        return Finding("holds" if (trained["documents_stable"] == 1).all() else "fails", evidence)
     # The paper argues from BPE alone and names no pre-tokenizer, so it gets the better pair.
     settings = [key for key in tokenizer_keys(trained) if key != "pairing"]
     worst = min(trained.group_by(settings).agg(pl.col("tokens_stable").max())["tokens_stable"])

@@ -130,9 +130,9 @@ def outcomes(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _gains(runs: pl.DataFrame, statistics: Statistics) -> Iterator[_Gain]:
-    compared = outcomes(runs).filter(~_EASY)
-    if statistics.rules > 1:  # Every model is at chance on the order of sentences.
-        compared = compared.filter((pl.col("task") != "text") | (pl.col("measure") != "accuracy"))
+    # Every model is at chance on the order of sentences.
+    is_sentence_order = (pl.col("task") == "text") & (pl.col("measure") == "accuracy")
+    compared = outcomes(runs).filter(~_EASY, ~is_sentence_order)
     for rows in compared.partition_by("outcome"):
         plain = rows.filter(objective=NLL)
         for arm in rows.filter(pl.col("weight") > 0).partition_by(*OBJECTIVE):

@@ -33,7 +33,7 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
     if means := gaps["gap_pct"].drop_nulls().to_list():
         evidence += f" Mean gaps run from {min(means):+.2f}% to {max(means):+.2f}%."
     runs = join_cells(tables["runs"], cells, how="semi").drop_nulls("epochs")
-    if statistics.rules > 1 and len(runs):
+    if len(runs):
         evidence += (
             f" That is after at most {max(runs['tokens_seen']):,} tokens and "
             f"{max(runs['epochs']):.2g} passes over the text, and says nothing of longer training."
@@ -42,13 +42,6 @@ def learning_curves(tables: Tables, statistics: Statistics) -> Finding:
         return Finding("fails", evidence)
     inside = ((low > -margin) & (high < margin)).fill_null(False).all()
     bands = join_cells(cells, tables["bands"], how="left")
-    if statistics.rules == 1:
-        if counts["equivalent"] < len(gaps):
-            return Finding("inconclusive", evidence)
-        if gaps.select(inside).item() and bands.select(inside).item():
-            return Finding("holds", evidence)
-        doubt = "But not every interval, at the end and at earlier steps, is within the margin."
-        return Finding("inconclusive", f"{evidence} {doubt}")
     # A verdict that needs every cell to pass needs no correction for their number.
     sound = ((gaps["seeds"] >= MIN_SEEDS) & (gaps["seeds_lost"] == 0)).all()
     sound &= (gaps["blocks"] >= MIN_BLOCKS).all()
