@@ -31,8 +31,7 @@ def identity_of(row: Record, keys: Iterable[str]) -> tuple[object, ...]:
 
 def tokenizer_keys(table: pl.DataFrame) -> list[str]:
     """In tables of tokenizers `vocab_size` is a result, and `vocab_asked` the setting."""
-    asked = ["vocab_asked"] if "vocab_asked" in table.columns else []
-    return keys_of(table, without=["vocab_size"]) + asked
+    return [*keys_of(table, without=["vocab_size"]), "vocab_asked"]
 
 
 def join_cells(

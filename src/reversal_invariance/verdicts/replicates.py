@@ -53,7 +53,7 @@ def _arranged(runs: list[Record], is_crossed: bool) -> Floats | None:
 
 def replicates_of(runs: pl.DataFrame) -> list[Replicates]:
     """From a table `with_blocks`, in its order."""
-    keys = [*keys_of(runs), *(name for name in _DESCRIBING if name in runs.columns)]
+    keys = [*keys_of(runs), *_DESCRIBING]
     found = []
     for rows in runs.partition_by(keys_of(runs)):
         cell = rows.select(keys).row(0, named=True)

@@ -8,7 +8,7 @@ from reversal_invariance.measurement.verification import settings as verificatio
 from reversal_invariance.measurement.verification.settings import TOLERANCES
 from reversal_invariance.models.register import SCHEMES, TRANSFORMER
 from reversal_invariance.verdicts.claims.finding import NOT_RUN, Finding
-from reversal_invariance.verdicts.tables import Tables, table_of
+from reversal_invariance.verdicts.tables import Tables
 
 # The checks that each reading of a published model stands for.
 _PUBLISHED_CHECKS = {
@@ -57,11 +57,11 @@ def exactness(
 
 def _checks(tables: Tables) -> pl.DataFrame:
     """The study's own and the published models', with a `subject` unless on our transformer."""
-    own = pl.concat([table_of("invariance", []), tables["invariance"]], how="diagonal")
-    own = own.with_columns(subject=pl.when(pl.col("family") != TRANSFORMER).then("size"))
+    other_family = pl.when(pl.col("family") != TRANSFORMER).then("size")
+    own = tables["invariance"].with_columns(subject=other_family)
     # A model that cannot be mirrored has no control for its causal reading either.
     status = pl.col("status").filter(reading="mirrored").first().over("model", "corpus", "context")
-    models = tables.get("pretrained", table_of("pretrained", [])).with_columns(
+    models = tables["pretrained"].with_columns(
         status, subject=pl.format("the published {}", "model"), precision=pl.lit("float32")
     )
     kept = ("residual", "loss_difference", "status", "subject", "precision")
