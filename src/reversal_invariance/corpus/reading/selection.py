@@ -31,7 +31,7 @@ class Selection:
     files: list[File] = field(default_factory=list)
     left_out: list[File] = field(default_factory=list)  # those that may be data
     remarks: list[str] = field(default_factory=list)
-    # Signs that this is the wrong text, for which config version 2 refuses it.
+    # Signs that this is the wrong text, for which it is refused.
     doubts: list[str] = field(default_factory=list)
 
 
