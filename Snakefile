@@ -5,104 +5,73 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-include: "rules/interrupting.smk"
 include: "rules/common.smk"
-include: "rules/console.smk"
-include: "rules/slurm.smk"
-include: "rules/launching.smk"
-include: "rules/resources.smk"
 
 
 report: "workflow/report/workflow.rst"
 
 
 rule all:
+    """The whole study, which ends with its report."""
     input:
-        paths.report,
-        shown(*KINDS),
-        finished_extras,
+        whole_study,
 
 
-# These fill the store, where nothing is ever out of date.
+# These fill the store. Each job makes a share of the values that it lacks.
 include: "rules/corpus.smk"
-include: "rules/tokenizers.smk"
+include: "rules/tokenization.smk"
 include: "rules/training.smk"
 include: "rules/measurement.smk"
 # These write what users read, and all run again under another config.
+include: "rules/tables.smk"
+include: "rules/report.smk"
 include: "rules/study.smk"
-include: "rules/aggregation.smk"
-include: "rules/experiments.smk"
-include: "rules/pretrained.smk"
-include: "rules/publication.smk"
-
-
-rule corpora:
-    input:
-        rules.corpus_table.output,
-        shown("corpora"),
-        rows_of(study.reversals),
-    log:
-        paths.log("corpora"),
-    localrule: True
-    conda:
-        "envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE),
-    shell:
-        "stage describe {log:q} {params.job:q}"
 
 
 rule tokenizers:
+    """The tokenizers, and how well they mirror each other. It trains no model."""
     input:
         rules.tokenizer_tables.output,
-        shown("tokenizers"),
 
 
 rule train:
+    """Every run of the study with its scores, and no table."""
     input:
-        rows_of(study.own_scores),
-        shown(*KINDS),
+        records(study.own_scores),
 
 
 rule verify:
+    """The checks of the theorems."""
     input:
-        rules.check_tables.output,
+        paths.table("invariance"),
 
 
 rule tables:
+    """Every table, with LaTeX and provenance, and no report."""
     input:
         [paths.table(name) for name in study.tables],
-        rules.typeset.output,
         paths.provenance,
-        shown(*KINDS),
 
 
 rule figures:
+    """Every figure."""
     input:
         [paths.figure(name, "png") for name in study.figures],
 
 
-rule pretrained:
-    input:
-        rules.pretrained_tables.output,
-        rules.plot_pretrained.output,
-
-
-rule learning_rates:
-    input:
-        paths.table("learning_rates"),
-
-
 rule reversal_curse:
+    """The experiment on facts that are stated in one order."""
     input:
         results_of("reversal-curse"),
 
 
 rule reasoning_order:
+    """The experiment on the order of reasoning steps."""
     input:
         results_of("reasoning-order"),
 
 
 rule objectives:
+    """The experiment on direction-aware losses."""
     input:
         results_of("objectives"),

@@ -24,10 +24,9 @@ from scipy import stats
 
 from reversal_invariance.measurement.effects import WEIGHTS, effect_in
 from reversal_invariance.measurement.pooling import log_loss_by_block
-from reversal_invariance.store.environment import usable_cores
-from reversal_invariance.store.requests import ScoreRequest
+from reversal_invariance.measurement.requests import ScoreRequest
+from reversal_invariance.store.environment import ALLOCATOR, usable_cores
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.warm import ALLOCATOR
 from reversal_invariance.verdicts.rules import weigh
 from reversal_invariance.verdicts.settings import Statistics
 

@@ -13,7 +13,8 @@ from scipy import stats
 from reversal_invariance.cli.question import alpha_of
 from reversal_invariance.measurement.effects import WEIGHTS, effect_in
 from reversal_invariance.measurement.intervals import Estimate
-from reversal_invariance.measurement.pooling import BLOCKS, Floats
+from reversal_invariance.measurement.pooling import Floats
+from reversal_invariance.windows.files import BLOCKS
 
 # The seeds at each look, and its level.
 DESIGNS = {

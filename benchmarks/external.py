@@ -26,15 +26,16 @@ from transformers import AutoModelForCausalLM
 
 from reversal_invariance import Results
 from reversal_invariance.corpus.documents import read_texts
+from reversal_invariance.corpus.requests import DOCUMENTS
+from reversal_invariance.measurement.cell import open_scored
 from reversal_invariance.measurement.pretrained.loading import load_published
 from reversal_invariance.measurement.pretrained.readings import Reader
 from reversal_invariance.measurement.pretrained.windows import PublishedPair, cut
-from reversal_invariance.store.data import open_scored
+from reversal_invariance.measurement.requests import PretrainedRequest
 from reversal_invariance.store.downloads import Download
+from reversal_invariance.store.environment import ALLOCATOR
 from reversal_invariance.store.hub import TOKENIZER
-from reversal_invariance.store.requests import DOCUMENTS, PretrainedRequest
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.warm import ALLOCATOR
 from reversal_invariance.tokenization.external import read_external
 from reversal_invariance.windows.files import PADDING
 

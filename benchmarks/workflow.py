@@ -17,11 +17,13 @@ from typing import NamedTuple
 import yaml
 
 from reversal_invariance.corpus.documents import read_texts
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.corpus.settings import SPLITS
-from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, WindowsRequest
+from reversal_invariance.store.request import MANIFEST
 from reversal_invariance.study.design import Study
 from reversal_invariance.tokenization.alignment import load_aligned
+from reversal_invariance.windows.requests import WindowsRequest
 
 _SNAKEMAKE = (sys.executable, "-m", "snakemake")
 _ROUNDS = 3

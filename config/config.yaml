@@ -1,4 +1,4 @@
-# The default study, which runs when no config is given. A config of your own names only
+# The defaults, and the study that runs with no config. A config of your own names only
 # what differs; see README.md in this folder.
 # Written by `make manual` from the declarations in the source.
 version: 2
@@ -13,10 +13,10 @@ convergence:
   vocab_sizes: [512, 2048, 8192]
   training_mb: [0.25, 1, 4]
 sizes:
-  tiny: {layers: 1, width: 32, heads: 2, recipe: shift}
-  small: {layers: 2, width: 64, heads: 2, recipe: shift}
-  control: {layers: 1, width: 32, heads: 4, recipe: shift}
-  solver: {layers: 2, width: 48, heads: 4, recipe: modern}
+  tiny: {layers: 1, width: 32, heads: 2}
+  small: {layers: 2, width: 64, heads: 2}
+  control: {layers: 1, width: 32, heads: 4}
+  solver: {recipe: modern, layers: 2, width: 48, heads: 4}
 grid:
   sizes: [tiny]
   positions: [rotary]
@@ -65,7 +65,7 @@ evaluation: {points: 8, validation_windows: 128, test_windows: 2048, pretrained_
 kgrams:
   max_mb: 16
   orders: {character: 4, token: 3, word: 2, sentence: 3}
-statistics: {margin_pct: 0.25, alpha: 0.05, margin_points: 5, rules: 2}
+statistics: {margin_pct: 0.25, alpha: 0.05, margin_points: 5}
 reversal_curse:
   size: solver
   positions: learned
@@ -85,6 +85,7 @@ reasoning_order:
   problems: 100000
   questions: 256
   seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+  independent_test: true
 objectives:
   losses:
   - kind: contrast

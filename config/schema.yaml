@@ -221,7 +221,7 @@ $defs:
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
       corpora:
-        description: As in `corpora`. Text is crossed, with the default tokenizer. With none, the claims
+        description: As in `corpora`. Text is crossed, with a vocabulary of 512. With none, the claims
           that need them are `not run`.
         items:
           $ref: '#/$defs/Source'
@@ -468,7 +468,7 @@ $defs:
         x-wanted: a whole number from 100 to 1000000
       questions:
         description: 'The most test problems of each length. Short ones are fewer: 85 of length 2 at modulus
-          7. Under `version: 1` a change also draws other training problems.'
+          7.'
         maximum: 50000
         minimum: 8
         type: integer
@@ -483,6 +483,11 @@ $defs:
         minItems: 1
         type: array
         x-wanted: a list of one or more values without repeats, such as [a, b]
+      independent_test:
+        description: Whether the questions have a random stream of their own. If not, their number also
+          decides the training problems.
+        type: boolean
+        x-wanted: true or false
     type: object
   ReversalCurse:
     additionalProperties: false
@@ -901,13 +906,6 @@ $defs:
         maximum: 50
         type: number
         x-wanted: a number above 0 and at most 50
-      rules:
-        description: The edition of the [verdict rules](../docs/claims.md#editions).
-        enum:
-        - 1
-        - 2
-        type: integer
-        x-wanted: 'one of: 1, 2'
     type: object
   Sweep:
     additionalProperties: false
@@ -1387,12 +1385,11 @@ $defs:
 additionalProperties: false
 properties:
   version:
-    description: Chooses the [defaults](#what-version-2-changes).
+    description: The version of this format. It chooses nothing.
     enum:
-    - 1
     - 2
     type: integer
-    x-wanted: 'one of: 1, 2'
+    x-wanted: 'one of: 2'
   study:
     description: Results go to `results/<study>/`.
     pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$

@@ -1,58 +1,54 @@
-# Checks the config, and names the files that the rules pass to each other.
+# Reads the config, and gives the rules their inputs, resources and commands.
 
-import json
-import os
+import shlex
 import sys
-import time
-from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from contextlib import suppress
 from functools import cache, partial
-from operator import attrgetter
 from pathlib import Path
 
-import yaml
 from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parent
 sys.path.insert(0, str(ROOT / "src"))
 
-from reversal_invariance.verdicts.register import DERIVED, GATHERED, PRETRAINED_NAMES, STUDY_TABLES, tables_of
-from reversal_invariance.errors import StudyError
-from reversal_invariance.training.experiments.settings import HYPOTHESES
-from reversal_invariance.report.figures.register import FIGURES, figures_of
-from reversal_invariance.measurement.register import MEASUREMENTS
-from reversal_invariance.upgrade.spans import convert_spans, earlier_spans
-from reversal_invariance.upgrade.start import migrate_if_needed
-from reversal_invariance.store import requests
-from reversal_invariance.study import outline
-from reversal_invariance.outputs import pruning
-from reversal_invariance.outputs import publication
 from reversal_invariance.config.as_written import as_written
+from reversal_invariance.errors import StudyError, explained
+from reversal_invariance.models.cards import visible_cards
+from reversal_invariance.outputs import copies, pruning, publication
+from reversal_invariance.report.figures.register import FIGURES, figures_of
+from reversal_invariance.store.environment import ALLOCATOR
+from reversal_invariance.store.files import write_record
+from reversal_invariance.store.request import Item, items
+from reversal_invariance.study.batches import CLUSTER, capacity_of_cores
+from reversal_invariance.study.checks import check_budgets, check_distinct
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.outputs.gathering import entries_of, files_read
-from reversal_invariance.study.ladders import shorter_rungs
-from reversal_invariance.study.merging import merge_parts
+from reversal_invariance.study.jobs import Jobs, file_of
+from reversal_invariance.study.layout import SCRATCH
+from reversal_invariance.study.merging import read_parts
 from reversal_invariance.study.parts import part_of
 from reversal_invariance.study.plan import needed_first
-from reversal_invariance.outputs.provenance import workflow_digest
 from reversal_invariance.study.readiness import Readiness, needs_transformers
-from reversal_invariance.study.soundness import Receipts, check_budgets, check_distinct
-from reversal_invariance.outputs.copies import KINDS, view_at, views_of
+from reversal_invariance.study.resources import resources_of_job
+from reversal_invariance.study.snapshot import name_of, snapshot_of
+from reversal_invariance.study.work import read_for
+from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.upgrade.detection import refuse_earlier
+from reversal_invariance.verdicts.register import (
+    CORPUS_TABLES,
+    GAP_TABLES,
+    MAIN_TABLES,
+    PRETRAINED_NAMES,
+    STUDY_TABLES,
+    TOKENIZER_TABLES,
+    tables_of,
+)
 
-
-@contextmanager
-def explained(heading="Error in the config"):
-    try:
-        yield
-    except StudyError as error:
-        sys.exit(f"{heading}: {error}")
-
-
+with explained("Error in the config"):
+    given = as_written(config, workflow.config_settings)
 with explained():
-    given = as_written(config, workflow.config_settings) or yaml.safe_load(
-        (ROOT / "config/config.yaml").read_bytes()
-    )
+    refuse_earlier(given, workflow.config_settings.configfiles)
+with explained("Error in the config"):
     try:
         study = Study(given)
     except StudyError:
@@ -60,200 +56,162 @@ with explained():
         if "plan" not in sys.argv:
             raise
         study = Study(given, Fingerprints(read_text=False))
+    snapshot = snapshot_of(study)
 config.update(study.resolved)
-paths, store, receipts = study.paths, study.store, Receipts(study)
-DEPLOYED = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-readiness = Readiness(store, DEPLOYED)
-OUTLINE_RECORD = outline.outline_of(study, workflow_digest(ROOT))
-OUTLINE = str(outline.path_of(store, OUTLINE_RECORD))
-CLOCK = Path(".snakemake/reversal-invariance/clock")
-in_parts = set()
+paths, store = study.paths, study.store
+# All that users read depends on this file, and so is made again when the snapshot changes.
+SNAPSHOT = paths.snapshot(name_of(snapshot))
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
+KEPT = f"Finished work in {store.root} is never overwritten or deleted, except by `prune`."
 if workflow.is_main_process:
     for remark in study.fingerprints.remarks:
         logger.warning(remark)
-    with explained("Error"):
-        if note := migrate_if_needed(study):
-            logger.warning(note)
-        in_parts, notes = merge_parts(study, earlier_spans(study))
-        convert_spans(study)
-        for note in notes:
-            logger.warning(note)
+    if "--delete-all-output" in sys.argv:
+        logger.warning(
+            f"{KEPT} So the weights stay, and the next run writes the tables again from them. To "
+            f"remove the whole study, delete {paths.root}."
+        )
+    with explained():
         check_budgets(study)
         check_distinct(study)
 
 
 wildcard_constraints:
-    key=r"[\w-]+(/\d+)?",
-    seed=r"\d+",
+    job=r"[\w.-]+",
+
+
+# Jobs that fill the store
 
 
 @cache
-def wind_clock():
-    CLOCK.parent.mkdir(parents=True, exist_ok=True)
-    CLOCK.write_text(str(time.time_ns()))
-
-
-def again_if(outdated):
-    """An input that is newer than every output, if the store shows that a job must run again."""
-    if (outdated and workflow.is_main_process) or not CLOCK.exists():
-        wind_clock()
-    return [str(CLOCK) if outdated else ancient(str(CLOCK))]
-
-
-def request_of(wildcards):
-    with explained("Error"):
-        return study.request(wildcards.key)
-
-
-def as_inputs(request, files, made):
-    """The dates of stored files say nothing, so a job whose value is `made` ignores them.
-
-    Otherwise they stay plain, or Snakemake would not go on to this job from one that it reruns.
-    """
-    if made:
-        return list(map(ancient, files))
+def jobs():
+    """It is first called as the DAG is built, when Snakemake knows its executor and options."""
+    limits, asked = workflow.resource_settings, workflow.dag_settings
+    is_cluster = not workflow.local_exec or (workflow.dryrun and limits.nodes and not limits.cores)
+    if visible_cards() and not is_cluster and "gpu" not in workflow.global_resources:
+        workflow.register_resource("gpu", len(visible_cards()))
+    parts = read_parts(study)
     if workflow.is_main_process:
-        with explained("Error"):
-            readiness.check(request)
-    return files
+        for note in parts.notes:
+            logger.warning(note)
+        if asked.forcerun or asked.forceall or asked.forcetargets:
+            logger.warning(
+                f"{KEPT} So a forced job writes tables and figures again, but trains and measures "
+                "nothing. To do that again, name another `study`."
+            )
+    capacity = CLUSTER if is_cluster else capacity_of_cores(limits.cores or 1)
+    return Jobs(study, capacity, parts.files, Readiness(store, USES_CONDA))
 
 
-def present(inputs):
-    """For a result that came in a part. Snakemake would rerun its job after making any input."""
-    return list(filter(os.path.exists, inputs))
+def stored(wanted):
+    """An input: the jobs that make the items which `wanted` lists. Only a target calls that."""
+
+    def outputs(wildcards):
+        with explained():
+            return jobs().outputs_for(wanted())
+
+    return outputs
 
 
-def stored(*names):
-    """The files of those parts of a job's request."""
-
-    def inputs(wildcards):
-        request = request_of(wildcards)
-        parts = (attrgetter(name)(request) for name in names)
-        files = [file for part in parts if part for file in store.files(part)]
-        made = all(map(os.path.exists, results := store.files(request)))
-        files = as_inputs(request, files, made)
-        return present(files) if Path(results[0]) in in_parts else files
-
-    return inputs
+def records(*sources):
+    """The same, for all that a table reads of the entries which those functions list."""
+    return stored(lambda: read_for(entry for source in sources for entry in source()))
 
 
-def run_inputs(runs, files, results):
-    """For a job on these runs and seeds. It is done if any of `results` exists, unless a run is gone."""
-    files = list(dict.fromkeys([*files, *(f for run, _ in runs for f in store.sources_of(run))]))
-    with explained("Error"):
-        if any(receipts.is_void(run, seed) for run, seed in runs):
-            return [*files, *again_if(True)]
-    return as_inputs(runs[0][0], files, any(map(os.path.exists, results)))
+def copied(source):
+    """The same, for the copies which that function lists."""
+    return stored(lambda: (item for copy in source(study) for item in copy.needs))
+
+
+def job_of(wildcards):
+    with explained():
+        return jobs().job(wildcards.job)
+
+
+def job_inputs(wildcards):
+    """The file that lists its work, then the jobs before it. A finished job is never outdated."""
+    job = job_of(wildcards)
+    files = [str(file_of(wildcards.job)), *job.after]
+    return files if job.steps else list(map(ancient, files))
+
+
+def needed(wildcards):
+    with explained():
+        return resources_of_job(store, job_of(wildcards))
+
+
+def threads_needed(wildcards):
+    return needed(wildcards).threads
+
+
+def gpus_needed(wildcards):
+    """`auto` asks a cluster for none. Here it takes what there is, unless conda's torch cannot."""
+    needs = needed(wildcards)
+    if not (workflow.local_exec and visible_cards()):
+        return needs.gpus
+    # A job that needs more than there are must still start, to say so.
+    return min(needs.gpus if USES_CONDA else needs.local_gpus, len(visible_cards()))
+
+
+def model_env(wildcards):
+    is_needed = any(needs_transformers(item.request) for item in job_of(wildcards).items)
+    name = "transformers" if is_needed else "training"
+    return str(ROOT / f"envs/{name}{'-cuda' if study.config.training.device == 'gpu' else ''}.yaml")
+
+
+# Each request doubles with each retry.
+RESOURCES = {
+    "mem_mb": lambda wildcards, attempt: needed(wildcards).megabytes * 2 ** (attempt - 1),
+    "runtime": lambda wildcards, attempt: needed(wildcards).minutes * 2 ** (attempt - 1),
+}
+MODEL_RESOURCES = RESOURCES | {"gpu": gpus_needed, "nodes": 1}
+TABLE_RESOURCES = {
+    "mem_mb": lambda wildcards, attempt: 4000 * 2 ** (attempt - 1),
+    "runtime": lambda wildcards, attempt: 30 * 2 ** (attempt - 1),
+}
+
+
+# Commands
+
+
+def python(module, arguments, **variables):
+    """Snakemake's own `script:` would let a conda job import the launcher's packages."""
+    variables |= {"PYTHONPATH": str(ROOT / "src"), "PYTHONSAFEPATH": "1"}
+    words = ["env", *map("=".join, variables.items()), "python" if USES_CONDA else sys.executable]
+    start = shlex.join(words).replace("{", "{{").replace("}", "}}")
+    # Our logger shows what users need of a log. Without it, they see all of it.
+    has_logger = "reversal-invariance" in workflow.output_settings.log_handler_settings
+    output = "> {log:q} 2>&1" if has_logger else "2>&1 | tee -i {log:q} >&2"
+    return (
+        f"RAYON_NUM_THREADS={{threads}} POLARS_MAX_THREADS={{threads}} {start} "
+        f"-m reversal_invariance.{module} {arguments} {output}"
+    )
+
+
+RUN_JOB = python("study.job", "{input[0]:q} {output:q}")
+RUN_MODEL_JOB = python("study.job", "{input[0]:q} {output:q}", **ALLOCATOR)
+
+
+def call(function, *arguments):
+    """Of the package `outputs`. It gets the study from the snapshot that is the first input."""
+    return python("outputs", " ".join([function, "{input[0]:q}", *arguments]))
+
+
+# Jobs that write what users read
 
 
 @cache
-def rungs():
-    return shorter_rungs(study)
+def write_snapshot(path):
+    write_record(path, snapshot)
 
 
-def training_inputs(wildcards):
-    run, seed = request_of(wildcards), int(wildcards.seed)
-    # Parts and release 0.1.0 leave scores without weights, which need no receipt.
-    scores = [store.rows(request, seed) for request in study.scores_of[run.key]]
-    results = [store.receipt(run, seed), *scores]
-    shorter = None if any(map(os.path.exists, results)) else rungs().get((run.key, seed))
-    return run_inputs([(run, seed)], [store.receipt(shorter, seed)] if shorter else [], results)
-
-
-def inputs_on_runs(scored, files, result, reads_weights=True):
-    """A result that is there without its runs came in a part, or from release 0.1.0."""
-    runs = [(scores.run, seed) for scores, seed in scored]
-    named = [store.receipt(run, seed) for run, seed in runs]
-    passages = [file for scores, _ in scored for file in store.passages_of(scores)]
-    inputs = run_inputs(runs, [*(named if reads_weights else []), *passages, *files], [result])
-    has_no_weights = os.path.exists(result) and not all(map(os.path.exists, named))
-    return present(inputs) if has_no_weights else inputs
-
-
-def scoring_inputs(wildcards):
-    scores, seed = request_of(wildcards), int(wildcards.seed)
-    return inputs_on_runs([(scores, seed)], [], store.rows(scores, seed))
-
-
-def measuring_inputs(wildcards):
-    request = request_of(wildcards)
-    scores = [store.rows(pair, seed) for pair, seed in request.pairs]
-    reads_weights = MEASUREMENTS[request.name].reads_weights
-    return inputs_on_runs(request.pairs, scores, store.rows(request), reads_weights)
-
-
-def measurements_that(reads_weights):
-    names = (name for name, m in MEASUREMENTS.items() if m.reads_weights == reads_weights)
-    return f"(?:{'|'.join(names)})-[0-9a-f]+"
-
-
-def rows_of(entries):
-    """The stored records that a function lists. It is called only if a target needs them."""
-
-    def files(wildcards):
-        with explained():
-            return list(dict.fromkeys(files_read(study, entries())))
-
-    return files
-
-
-def listed_models():
-    if not (entries := list(study.pretrained())):
-        raise StudyError("`pretrained` needs a model, and a corpus of text in `corpora`. Add them.")
-    return entries
-
-
-def packing_inputs(wildcards):
-    return rows_of(partial(part_of, study, int(wildcards.part), int(wildcards.parts)))(wildcards)
-
-
-def planning_inputs(wildcards):
-    return [file for request in needed_first(study) for file in store.files(request)]
-
-
-def finished(entries):
-    return [entry for entry in entries if Path(store.rows(entry.request, entry.seed)).exists()]
-
-
-def finished_pairs():
-    """Those that are trained, whether or not they are scored, and those that came in parts."""
-    trained = [e for e in study.pairs() if Path(store.receipt(e.request.run, e.seed)).exists()]
-    return trained + finished(study.pairs())
-
-
-def finished_extras(wildcards):
-    """The results of other targets stay current too, for as long as that takes no training."""
-    extras = [(study.trials, [paths.table("learning_rates")])]
-    extras += [(partial(study.answers, name), results_of(name)) for name in HYPOTHESES]
-    files = []
-    for entries, results in extras:
-        with suppress(StudyError):
-            wanted = list(entries())
-            files += results if wanted and finished(wanted) == wanted else []
-    return files
-
-
-def shown(*kinds):
-    return [str(Path(OUTLINE).with_name(f"{kind}.shown")) for kind in kinds]
-
-
-def showing_inputs(wildcards):
-    views = views_of(study, wildcards.kind)
-    missing = not all(path.exists() for view in views for path in view.paths)
-    return [*dict.fromkeys(file for view in views for file in view.needs), *again_if(missing)]
-
-
-def target_inputs(wildcards):
-    view = view_at(study, Path(paths.root, wildcards.file))
-    if not view:
-        sys.exit(f"Error: this config has no file {paths.root}/{wildcards.file}.")
-    return view.needs
-
-
-def prune_preview(earlier, wildcards):
-    with explained():
-        return pruning.preview(study, earlier) if workflow.dryrun else "Pruning."
+def new_snapshot(wildcards):
+    """Outside the study's folder. It is newer than all there, unless that is from this snapshot."""
+    path, is_open = SCRATCH / f"{name_of(snapshot)}.json", paths.snapshots() == [Path(SNAPSHOT)]
+    if not path.exists() or (workflow.is_main_process and not is_open):
+        write_snapshot(path)
+    return ancient(str(path)) if is_open else str(path)
 
 
 def reported(path, category):
@@ -268,19 +226,84 @@ def reported(path, category):
 
 
 def table_files(names):
-    return [reported(paths.table(name), "Tables") for name in names]
+    latex = [paths.latex(name) for name in names if name in study.latex_tables]
+    return [reported(paths.table(name), "Tables") for name in names] + latex
 
 
-def figure_pngs(names):
-    files = {paths.figure(name, "png"): FIGURES[name].in_report for name in names}
-    return [reported(file, "Figures") if shown else file for file, shown in files.items()]
-
-
-def figure_pdfs_and_csvs(names):
-    return [paths.figure(name, kind) for name in names for kind in ("pdf", "csv")]
+def figure_files(names):
+    pictures = {paths.figure(name, "png"): FIGURES[name].in_report for name in names}
+    return [
+        *(reported(file, "Figures") if shown else file for file, shown in pictures.items()),
+        *(paths.figure(name, kind) for name in names for kind in ("pdf", "csv")),
+    ]
 
 
 def results_of(experiment):
     """Where the study is that experiment alone, its report and claims come with it."""
     figures = [paths.figure(name, "png") for name in figures_of([experiment])]
     return figures + ([paths.report] if study.config.experiments == [experiment] else [])
+
+
+def at_hand(entries):
+    return [entry for entry in entries if jobs().is_at_hand(Item(entry.request, entry.seed))]
+
+
+def finished_pairs():
+    """Those that are trained, whether or not they are scored, and those that came in parts."""
+    trained = [entry for entry in study.pairs() if store.has(entry.request.run, entry.seed)]
+    return trained + at_hand(study.pairs())
+
+
+def listed_models():
+    if not (entries := list(study.pretrained())):
+        raise StudyError("`pretrained` needs a model, and a corpus of text in `corpora`. Add them.")
+    return entries
+
+
+def copy_inputs(wildcards):
+    return stored(lambda: copies.copy_at(study, wildcards.file).needs)(wildcards)
+
+
+def part_inputs(wildcards):
+    return records(partial(part_of, study, int(wildcards.part), int(wildcards.parts)))(wildcards)
+
+
+def prune_preview(wildcards):
+    with explained():
+        return pruning.preview(study) if workflow.dryrun else "Pruning."
+
+
+answers = []  # to print at the end, if the target is `all`
+
+
+def whole_study(wildcards):
+    """The results of other targets stay current too, for as long as that takes no training."""
+    extras = [(study.trials, [paths.table("learning_rates")])]
+    extras += [(partial(study.answers, name), results_of(name)) for name in HYPOTHESES]
+    files = [paths.report, paths.answer]
+    for entries, results in extras:
+        with suppress(StudyError):
+            wanted = list(entries())
+            files += results if wanted and at_hand(wanted) == wanted else []
+    if not answers:
+        answers.append(Path(paths.answer))
+        logger.info(f"The answer goes to {paths.answer}.", extra={"answer": paths.answer})
+    return files
+
+
+onstart:
+    if planned := jobs().planned:
+        seconds = {
+            name: sum(step.seconds for step in job.steps) for name, job in planned.items()
+        }
+        values = sum(len(job.steps) for job in planned.values())
+        logger.info(f"The store lacks {values:,} values.", extra={"expected_seconds": seconds})
+
+
+onsuccess:
+    if answers and not workflow.output_settings.quiet:
+        print(answers[0].read_text(encoding="utf-8"), end="", flush=True)
+
+
+onerror:
+    logger.warning("The target `incomplete` makes tables from the runs that have finished.")

@@ -1,59 +1,55 @@
-# A cluster's compute nodes may have no network.
+# A cluster's compute nodes may have no network, so whatever is fetched is fetched here.
 if any(source.dataset for source in study.config.corpora):
 
     localrules:
         split_corpus,
 
 
-rule fetch_wheel:
+rule download:
+    """Fetch public corpora, and published tokenizers and models."""
     input:
-        stored(),
+        job_inputs,
     output:
-        store.patterns(requests.WheelRequest),
+        paths.job("download", "{job}"),
     log:
-        paths.log("fetch_wheel", "key"),
+        paths.log("download", "job"),
+    priority: 1
     localrule: True
     conda:
         "../envs/data.yaml"
-    params:
-        job=store_job,
     shell:
-        "stage fetch_wheel {log:q} {params.job:q}"
+        RUN_JOB
 
 
 rule split_corpus:
+    """Read corpora, and split each by document."""
     input:
-        stored("original", "wheel"),
+        job_inputs,
     output:
-        store.patterns(requests.CorpusRequest),
+        paths.job("split_corpus", "{job}"),
     log:
-        paths.log("split_corpus", "key"),
+        paths.log("split_corpus", "job"),
     conda:
         "../envs/data.yaml"
-    threads: 1
+    threads: threads_needed
     resources:
-        mem_mb=doubling(2000),
-        runtime=by_text(10, 0.02),
-    params:
-        job=store_job,
+        **RESOURCES,
     shell:
-        "data_stage corpus {log:q} {params.job:q}"
+        RUN_JOB
 
 
 rule reverse_corpus:
+    """Apply T to every document."""
     input:
-        stored("corpus", "tokenizers"),
+        job_inputs,
     output:
-        store.patterns(requests.ReversalRequest),
+        paths.job("reverse_corpus", "{job}"),
     log:
-        paths.log("reverse_corpus", "key"),
+        paths.log("reverse_corpus", "job"),
     conda:
         "../envs/data.yaml"
-    threads: 1
+    threads: threads_needed
     resources:
-        mem_mb=doubling(2000),
-        runtime=by_text(10, 0.08),
-    params:
-        job=store_job,
+        **RESOURCES,
     shell:
-        "data_stage reverse {log:q} {params.job:q}"
+        RUN_JOB

@@ -1,139 +1,66 @@
-# Of trained weights:
-
-
-rule score_run:
+rule measure_text:
+    """Count k-grams, and measure how well tokenizers mirror each other."""
     input:
-        scoring_inputs,
+        job_inputs,
     output:
-        store.scores_pattern(),
+        paths.job("measure_text", "{job}"),
     log:
-        paths.log("score_run", "key", "seed"),
+        paths.log("measure_text", "job"),
     conda:
-        model_env
-    threads: by_model("threads")
+        "../envs/data.yaml"
+    threads: threads_needed
     resources:
-        **MODEL_RESOURCES,
-        **SCORING_PARTITION,
-    params:
-        job=seed_job,
+        **RESOURCES,
     shell:
-        "training_stage score {log:q} {params.job:q}"
-
-
-rule check_trained:
-    input:
-        measuring_inputs,
-    output:
-        store.patterns(requests.MeasurementRequest),
-    log:
-        paths.log("check_trained", "key"),
-    wildcard_constraints:
-        key=measurements_that(reads_weights=True),
-    conda:
-        model_env
-    threads: 1
-    resources:
-        **MODEL_RESOURCES,
-    params:
-        job=store_job,
-    shell:
-        "training_stage measure {log:q} {params.job:q}"
-
-
-rule dissect_losses:
-    input:
-        measuring_inputs,
-    output:
-        store.patterns(requests.MeasurementRequest),
-    log:
-        paths.log("dissect_losses", "key"),
-    wildcard_constraints:
-        key=measurements_that(reads_weights=False),
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        **TABLE_RESOURCES,
-    params:
-        job=store_job,
-    shell:
-        "table_stage measure {log:q} {params.job:q}"
-
-
-# Of the text and its tokenizers, with no trained model:
+        RUN_JOB
 
 
 rule check_random:
+    """Check the theorems on random weights."""
     input:
-        stored("corpus"),
+        job_inputs,
     output:
-        store.patterns(requests.RandomCheckRequest),
+        paths.job("check_random", "{job}"),
     log:
-        paths.log("check_random", "key"),
+        paths.log("check_random", "job"),
     conda:
         model_env
-    threads: 1
+    threads: threads_needed
     resources:
-        mem_mb=doubling(2000),
-        runtime=doubling(30),
-    params:
-        job=store_job,
+        **RESOURCES,
     shell:
-        "training_stage verify_random {log:q} {params.job:q}"
+        RUN_MODEL_JOB
 
 
-rule measure_stability:
+rule check_trained:
+    """Make the registered measurements on the runs of cells."""
     input:
-        stored("tokenizers", "tokenizers.corpus"),
+        job_inputs,
     output:
-        store.patterns(requests.StabilityRequest),
+        paths.job("check_trained", "{job}"),
     log:
-        paths.log("measure_stability", "key"),
+        paths.log("check_trained", "job"),
     conda:
-        "../envs/data.yaml"
-    threads: 1
+        model_env
+    threads: threads_needed
     resources:
-        mem_mb=doubling(2000),
-        runtime=by_text(15, 0.04),
-    params:
-        job=store_job,
+        **MODEL_RESOURCES,
     shell:
-        "data_stage stability {log:q} {params.job:q}"
+        RUN_MODEL_JOB
 
 
-rule sweep_tokenizers:
+rule score_pretrained:
+    """Score published models on test text."""
     input:
-        stored("corpus"),
+        job_inputs,
     output:
-        store.patterns(requests.ConvergenceRequest),
+        paths.job("score_pretrained", "{job}"),
     log:
-        paths.log("sweep_tokenizers", "key"),
+        paths.log("score_pretrained", "job"),
     conda:
-        "../envs/data.yaml"
-    threads: 1
+        model_env
+    threads: threads_needed
     resources:
-        mem_mb=by_text(2000, 25, lambda request: max(request.sweep.training_mb)),
-        runtime=by_text(30 + sum(study.config.convergence.training_mb), 0.004),
-    params:
-        job=store_job,
+        **MODEL_RESOURCES,
     shell:
-        "data_stage sweep_tokenizers {log:q} {params.job:q}"
-
-
-rule count_kgrams:
-    input:
-        stored("corpus", "tokenizers"),
-    output:
-        store.patterns(requests.KgramRequest),
-    log:
-        paths.log("count_kgrams", "key"),
-    conda:
-        "../envs/data.yaml"
-    threads: lambda wildcards: 2 if request_of(wildcards).tokenizers else 1
-    resources:
-        mem_mb=by_text(1000, 30, lambda request: request.max_mb),
-        runtime=by_text(15 + study.config.kgrams.max_mb / 10, 0.002),
-    params:
-        job=store_job,
-    shell:
-        "data_stage count_kgrams {log:q} {params.job:q}"
+        RUN_MODEL_JOB

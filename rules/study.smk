@@ -1,88 +1,86 @@
-rule plan:
-    input:
-        planning_inputs,
-    log:
-        paths.log("plan"),
-    localrule: True
-    conda:
-        "../envs/training.yaml"
-    params:
-        job=job_with(config=study.resolved, cores=lambda: workflow.resource_settings.cores or 1),
-    shell:
-        "stage plan {log:q} {params.job:q}"
-
-
 rule open_study:
+    """Set aside the results of another config, text or version of the code."""
     input:
-        lambda wildcards: again_if(outline.outlines_in(store) != [Path(OUTLINE)]),
+        new_snapshot,
     output:
-        OUTLINE,
+        SNAPSHOT,
     log:
         paths.log("open_study"),
     priority: 1
     localrule: True
     conda:
         "../envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE_RECORD),
     shell:
-        "stage open_study {log:q} {params.job:q}"
+        call("opening:open_study")
 
 
-rule show:
+rule plan:
+    """Print the runs, tokens, FLOPs, disk and time that the config needs."""
     input:
-        OUTLINE,
-        showing_inputs,
-    output:
-        touch(shown("{kind}")[0]),
+        new_snapshot,
+        stored(lambda: items(*needed_first(study))),
     log:
-        paths.log("show", "kind"),
+        paths.log("plan"),
+    localrule: True
+    conda:
+        "../envs/training.yaml"
+    params:
+        cores=workflow.resource_settings.cores or 1,
+    shell:
+        call("planning:show", "{params.cores}")
+
+
+rule corpora:
+    """Print what was read of each corpus, and copy its documents to corpora/."""
+    input:
+        SNAPSHOT,
+        paths.table("corpora"),
+    log:
+        paths.log("corpora"),
     localrule: True
     conda:
         "../envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE),
     shell:
-        "stage show {log:q} {params.job:q}"
+        call("description:show")
 
 
-use rule show as show_file with:
+rule runs:
+    """Copy the first pair of each cell and seed to runs/."""
     input:
-        OUTLINE,
-        target_inputs,
+        SNAPSHOT,
+        copied(copies.pairs),
+    log:
+        paths.log("runs"),
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    shell:
+        call("copies:write_pairs")
+
+
+rule copy_file:
+    """Copy one stored value to the path that the target names."""
+    input:
+        SNAPSHOT,
+        copy_inputs,
     output:
         str(Path(paths.root, "{file}")),
     log:
-        paths.log("show_file", "file"),
+        paths.log("copy_file", "file"),
     wildcard_constraints:
         file="(corpora|tokenizers|windows|measurements|runs)/.+",
     localrule: True
-
-
-rule record_provenance:
-    input:
-        OUTLINE,
-        rows_of(study.own_scores),
-        rows_of(study.pretrained),
-        shown("corpora"),
-    output:
-        paths.config,
-        paths.provenance,
-    log:
-        paths.log("record_provenance"),
-    localrule: True
     conda:
         "../envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE),
     shell:
-        "stage provenance {log:q} {params.job:q}"
+        call("copies:write_file", "{wildcards.file:q}")
 
 
 rule pack_part:
+    """Put the scores and measurements of one part of the study into one file."""
     input:
-        OUTLINE,
-        packing_inputs,
+        SNAPSHOT,
+        part_inputs,
     output:
         paths.part("{part}", "{parts}"),
     log:
@@ -93,29 +91,38 @@ rule pack_part:
     localrule: True
     conda:
         "../envs/report.yaml"
-    params:
-        job=job_with(outline=OUTLINE),
     shell:
-        "stage pack {log:q} {params.job:q}"
+        call("packing:pack", "{wildcards.part} {wildcards.parts}")
 
 
-# Results that are set aside on the way here were not in a dry run's list, so they stay.
-EARLIER = [str(folder) for folder in sorted(paths.earlier.glob("*/"))]
+rule unpack_parts:
+    """Take values from the files in parts/ into the store."""
+    input:
+        job_inputs,
+    output:
+        paths.job("unpack_parts", "{job}"),
+    log:
+        paths.log("unpack_parts", "job"),
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    shell:
+        RUN_JOB
 
 
 rule prune:
+    """Remove what is stored and the config does not ask for. Try --dry-run first."""
     input:
-        OUTLINE,
-        lambda wildcards: [store.files(windows)[0] for windows in pruning.windows_of(study)],
+        new_snapshot,
+        stored(lambda: pruning.needed_first(study)),
     log:
         paths.log("prune"),
     localrule: True
     conda:
         "../envs/report.yaml"
     params:
-        job=job_with(outline=OUTLINE, earlier=EARLIER),
-        preview=partial(prune_preview, EARLIER),
+        preview=prune_preview,
     message:
         "{params.preview}"
     shell:
-        "stage prune {log:q} {params.job:q}"
+        call("pruning:prune")

@@ -1,53 +1,33 @@
-rule vet_family:
+rule validate_family:
+    """Refuse an external model that cannot make a fair pair."""
     input:
-        stored(),
+        job_inputs,
     output:
-        store.patterns(requests.FamilyRequest),
+        paths.job("validate_family", "{job}"),
     log:
-        paths.log("vet_family", "key"),
+        paths.log("validate_family", "job"),
     priority: 1
     conda:
         model_env
-    threads: 1
+    threads: threads_needed
     resources:
-        mem_mb=doubling(6000),
-        runtime=doubling(20),
-    params:
-        job=store_job,
+        **RESOURCES,
     shell:
-        "training_stage vet_family {log:q} {params.job:q}"
-
-
-# The output is a receipt. The run that it names is in the store for good, whatever Snakemake does.
+        RUN_MODEL_JOB
 
 
 rule train_pair:
+    """Train and score many small runs, or one large one. Each is stored as it finishes."""
     input:
-        training_inputs,
+        job_inputs,
     output:
-        store.receipt_pattern("pair"),
+        paths.job("train_pair", "{job}"),
     log:
-        paths.log("train_pair", "key", "seed"),
+        paths.log("train_pair", "job"),
     conda:
         model_env
-    threads: by_model("threads")
+    threads: threads_needed
     resources:
         **MODEL_RESOURCES,
-    params:
-        job=training_job,
     shell:
-        "training_stage train {log:q} {params.job:q}"
-
-
-use rule train_pair as train_twin with:
-    output:
-        store.receipt_pattern("twin"),
-    log:
-        paths.log("train_twin", "key", "seed"),
-
-
-use rule train_pair as train_on_task with:
-    output:
-        store.receipt_pattern("task"),
-    log:
-        paths.log("train_on_task", "key", "seed"),
+        RUN_MODEL_JOB

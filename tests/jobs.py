@@ -1,31 +1,17 @@
-"""Runs the scripts that fill the store in this process, which is far quicker than Snakemake."""
+"""Fills the store in this process, which is far quicker than Snakemake."""
 
-import runpy
 from contextlib import chdir
-from functools import cache
 from pathlib import Path
 from unittest import mock
 
 from reversal_invariance.measurement.verification import landscapes
-from reversal_invariance.store import requests
+from reversal_invariance.outputs import copies
+from reversal_invariance.store.request import Item
+from reversal_invariance.study import work
 from reversal_invariance.study.design import Study
-from samples import ROOT
+from reversal_invariance.study.work import read_for
+from reversal_invariance.training.stored import StoredRun
 
-SCRIPTS = {
-    requests.WheelRequest: "fetch_wheel",
-    requests.CorpusRequest: "corpus",
-    requests.DownloadRequest: "download",
-    requests.FamilyRequest: "vet_family",
-    requests.ReversalRequest: "reverse",
-    requests.TokenizerRequest: "train_tokenizers",
-    requests.WindowsRequest: "windows",
-    requests.PassagesRequest: "passages",
-    requests.StabilityRequest: "stability",
-    requests.ConvergenceRequest: "sweep_tokenizers",
-    requests.KgramRequest: "count_kgrams",
-    requests.RandomCheckRequest: "verify_random",
-    requests.MeasurementRequest: "measure",
-}
 TINY = {
     "version": 2,
     "study": "tiny",
@@ -52,34 +38,19 @@ def tiny(**changes):
     return Study(changed(TINY, **changes))
 
 
-@cache
-def script(name):
-    return runpy.run_path(str(ROOT / f"workflow/scripts/{name}.py"))["main"]
-
-
 def make(study, request, seed=None):
     """With all that it builds on, in the working folder."""
-    store, root = study.store, study.paths.root
-    if isinstance(request, requests.RunRequest):
-        done = [store.receipt(request, seed)]
-    else:
-        done = [store.rows(request, seed)] if seed is not None else store.files(request)
-    if all(Path(file).exists() for file in done):
-        return
-    if isinstance(request, requests.MeasurementRequest):
-        parts = request.pairs
-    else:
-        parts = [(p, seed if isinstance(p, requests.RunRequest) else None) for p in request.parts()]
-    for part, its_seed in parts:
-        make(study, part, its_seed)
-    if isinstance(request, requests.RunRequest):
-        script("train")(root, request, seed, 1, "t")
-    elif isinstance(request, requests.ScoreRequest):
-        script("score")(root, request, seed, 1)
-    elif isinstance(request, requests.PretrainedRequest):
-        script("score_pretrained")(root, request, 1)
-    else:
-        script(SCRIPTS[type(request)])(root, request)
+    fill(study, [Item(request, seed)])
+
+
+def fill(study, wanted=None):
+    """By default with all that its tables read, which leaves Snakemake only those to write."""
+    if wanted is None:
+        wanted = [*read_for([*study.reversals(), *study.measured()])]
+        wanted += [item for copy in copies.tokenizers(study) for item in copy.needs]
+    for item in work.missing(study.store, wanted):
+        if not study.store.has(*item):
+            work.make(study.store, item)
 
 
 def check_random_weights_briefly(folder, config):
@@ -100,3 +71,7 @@ def weights_in(folder):
     """Each stored file of weights, as the very file that it is."""
     files = Path(folder).glob("results/*/store/runs/*/*.safetensors")
     return {f.relative_to(folder): (f.stat().st_ino, f.read_bytes()) for f in files}
+
+
+def find_run(store, run, seed):
+    return StoredRun(store, store.folder(run, seed))

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from reversal_invariance.corpus.synthetic.kinds import build_process
 from reversal_invariance.corpus.synthetic.settings import complete
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.verdicts.claims.register import claim_table
 from reversal_invariance.verdicts.register import TABLES
 from reversal_invariance.verdicts.replicates import with_blocks
@@ -17,6 +16,7 @@ from reversal_invariance.verdicts.rules import verdicts as judged
 from reversal_invariance.verdicts.rules import weigh
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.tables import table_of
+from reversal_invariance.windows.files import BLOCKS
 
 ROOT = Path(__file__).parent.parent
 

@@ -12,7 +12,6 @@ from jobs import tiny
 from reversal_invariance.config.axes import locate
 from reversal_invariance.config.loading import resolve
 from reversal_invariance.errors import StudyError
-from reversal_invariance.outputs.copies import views_of
 from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.latex import typeset

@@ -11,12 +11,12 @@ from statsmodels.stats.weightstats import DescrStatsW
 
 from reversal_invariance.measurement.intervals import Estimate
 from reversal_invariance.measurement.losses import likelihood_ratio, window_gaps
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.verdicts.gaps import band_table
 from reversal_invariance.verdicts.power import detectable_gap, seeds_for_margin
 from reversal_invariance.verdicts.rules import holm, verdicts, weigh
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.tables import table_of
+from reversal_invariance.windows.files import BLOCKS
 from samples import ROOT, judge
 
 SETTINGS = Statistics(margin_pct=0.25, alpha=0.05)

@@ -17,12 +17,12 @@ from reversal_invariance import Results
 from reversal_invariance.corpus import surrogates
 from reversal_invariance.corpus.documents import Document, read_documents
 from reversal_invariance.corpus.passages import in_blocks, sample_passages
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.cell import open_scored
 from reversal_invariance.measurement.information import kneser_ney
 from reversal_invariance.measurement.pooling import log_loss_by_block
 from reversal_invariance.outputs.gathering import gather, read_entries
-from reversal_invariance.store.data import open_scored
-from reversal_invariance.store.requests import DOCUMENTS, PASSAGES
 from reversal_invariance.study.design import Study
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.verdicts.gaps import effect_table, gap_table
@@ -31,6 +31,7 @@ from reversal_invariance.verdicts.rules import MIN_BLOCKS, weigh
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.spans import judge_spans
 from reversal_invariance.verdicts.tables import table_of, write_table
+from reversal_invariance.windows.requests import PASSAGES
 from samples import awkward_text
 
 CROSSED = {"pairings": ["crossed"], "seeds": [0, 1]}

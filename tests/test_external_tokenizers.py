@@ -13,12 +13,12 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 import external
 import jobs
 from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.pretrained.windows import PublishedPair, cut
-from reversal_invariance.store.data import open_windows
-from reversal_invariance.store.requests import DOCUMENTS
 from reversal_invariance.tokenization.external import read_external
 from reversal_invariance.tokenization.pair import TokenizerPair
+from reversal_invariance.windows.stored import open_windows
 
 PIECES = [
     *external.SPECIAL,

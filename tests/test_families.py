@@ -15,8 +15,6 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.models.building import build_network
 from reversal_invariance.models.weights import load_model
 from reversal_invariance.outputs.gathering import gather
-from reversal_invariance.store.data import open_windows
-from reversal_invariance.store.runs import find_run
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.needs import needs_of
 from reversal_invariance.training import checkpoint
@@ -27,6 +25,7 @@ from reversal_invariance.training.settings import CurveSettings, Training
 from reversal_invariance.verdicts.claims.register import claim_table
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.windows.files import Windows
+from reversal_invariance.windows.stored import open_windows
 from samples import tables_with
 
 OTHERS = '''
@@ -169,7 +168,7 @@ def test_a_resumed_pair_ends_with_the_same_weights(name, monkeypatch, capsys, tm
         jobs.make(broken, run, 0)
     jobs.make(broken, run, 0)
     assert "resumes at step 6" in capsys.readouterr().err
-    assert len({str(find_run(s.store, run, 0).record["files"]) for s in (whole, broken)}) == 1
+    assert len({str(jobs.find_run(s.store, run, 0).record["files"]) for s in (whole, broken)}) == 1
 
 
 @pytest.mark.parametrize("name", SIZES)
@@ -197,7 +196,7 @@ def test_control_a_wrong_mirror_fails_the_claim():
 def test_the_plan_counts_the_parameters_and_stored_weights_give_the_stored_loss(name):
     study = study_of(SIZES[name])
     (cell,), (run, _) = study.cells, jobs.scored(study)[0]["runs"]
-    model = load_model(find_run(study.store, cell.run, 0).file("forward.safetensors"))
+    model = load_model(jobs.find_run(study.store, cell.run, 0).file("forward.safetensors"))
     tokens = open_windows(study.store, cell.run.windows, []).sample("test", "forward", 32)
     assert model.nll(torch.tensor(tokens)).sum().item() == pytest.approx(
         np.sum(run["sums"]["nats"]), rel=1e-5
@@ -258,7 +257,7 @@ def test_a_leak_that_vetting_missed_is_found_in_the_trained_weights(monkeypatch)
 
 def test_weights_load_only_with_the_code_that_trained_them():
     jobs.scored(study := study_of(SIZES["mine"]))
-    weights = find_run(study.store, study.cells[0].run, 0).file("forward.safetensors")
+    weights = jobs.find_run(study.store, study.cells[0].run, 0).file("forward.safetensors")
     try:
         Path("my_models.py").write_text(f"# A remark.\n{external.MY_MODELS}")
         assert load_model(weights).shape == study_of(SIZES["mine"]).cells[0].run.architecture

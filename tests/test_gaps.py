@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.verdicts.gaps import band_table, effect_table, gap_table, null_table
 from reversal_invariance.verdicts.pairings import pairing_table
 from reversal_invariance.verdicts.replicates import replicates_of
 from reversal_invariance.verdicts.rules import verdicts, weigh
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.tables import table_of
+from reversal_invariance.windows.files import BLOCKS
 from samples import judge, runs_of, scored_runs, seed_runs, sums_of
 
 SETTINGS = Statistics(margin_pct=0.25, alpha=0.05)

@@ -19,13 +19,14 @@ from safetensors.torch import load_file
 import external
 import jobs
 from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.measurement.register import MEASUREMENTS
 from reversal_invariance.measurement.verification import landscapes
 from reversal_invariance.models.register import SCHEMES
-from reversal_invariance.store.files import read_record
-from reversal_invariance.store.requests import DOCUMENTS, MANIFEST, PASSAGES, RunRequest
-from reversal_invariance.store.runs import find_run
+from reversal_invariance.store.request import MANIFEST
 from reversal_invariance.training import recipes
+from reversal_invariance.training.requests import RunRequest
+from reversal_invariance.windows.requests import PASSAGES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 BRIEF = {"steps": 6, "size": "tiny", "batch_size": 8, "seeds": [0]}
@@ -130,19 +131,19 @@ def output_of(study, request, seed):
     store = study.store
     jobs.make(study, request, seed)
     if isinstance(request, RunRequest):
-        stored = find_run(store, request, seed)
+        stored = jobs.find_run(store, request, seed)
         weights = load_file(stored.file("reversed.safetensors"))
         sizes = {name: float(weight.abs().sum()) for name, weight in weights.items()}
         loss = stored.record["runs"][0]["curve"][-1]["bits_per_byte"]
         return {"name": stored.name, "loss": loss, "weights": sum(sizes.values())}
     found = {}
-    if DOCUMENTS in request.FILES:
+    if DOCUMENTS in (names := store.checksums(store.folder(request, seed))):
         documents = repr(list(read_documents(store.file(request, DOCUMENTS))))
         found["documents"] = hashlib.sha256(documents.encode()).hexdigest()[:16]
     if request.FOLDER == "windows":
-        found = read_record(store.file(request, MANIFEST))["files"]
+        found = store.manifest(request)["files"]
     elif request.FOLDER == "tokenizers":
-        parts = [json.loads(Path(file).read_bytes()) for file in store.files(request)]
+        parts = [json.loads(file.read_bytes()) for file in request.files_in(store)]
         kept = json.dumps([part.get("model") or part["permutation"] for part in parts])
         found["vocabularies"] = hashlib.sha256(kept.encode()).hexdigest()[:16]
     elif request.FOLDER == "passages":
@@ -153,7 +154,7 @@ def output_of(study, request, seed):
         losses = np.array(store.read_rows(request, seed)["losses"])
         found = {f"run {index}": loss for index, loss in enumerate(losses.mean(axis=-1).flat)}
         found["spread"] = losses.std(axis=-1).mean()
-    elif MANIFEST not in request.FILES:
+    elif MANIFEST not in names:
         for table, rows in store.read_rows(request, seed).items():
             if rows and isinstance(rows, list) and isinstance(rows[0], dict):
                 found |= {f"{table} {name}": total for name, total in summed(rows).items()}

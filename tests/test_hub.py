@@ -28,7 +28,8 @@ REPOS = {
 # Hub's other hosts, and from waiting between retries.
 CLIENT = """
 import json, sys, time, datasets
-from reversal_invariance.corpus.settings import Source, Splits
+from reversal_invariance.corpus.settings import Source
+from reversal_invariance.corpus.settings import Splits
 from reversal_invariance.corpus.sources import open_source
 from reversal_invariance.errors import StudyError
 datasets.config.USE_PARQUET_EXPORT = datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False

@@ -13,9 +13,9 @@ import yaml
 import jobs
 from reading import advice
 from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.outputs.description import describe_corpora
-from reversal_invariance.store.requests import DOCUMENTS
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
 from samples import ROOT

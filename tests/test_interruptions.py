@@ -19,8 +19,6 @@ from safetensors.torch import load_file
 
 import jobs
 from reversal_invariance.errors import StudyError
-from reversal_invariance.store import obtaining
-from reversal_invariance.store.runs import find_run
 from reversal_invariance.training import checkpoint
 from reversal_invariance.training.progress import Progress
 from samples import ROOT
@@ -59,7 +57,7 @@ def train(prepared, tmp_path, monkeypatch):
         (cell,), store = study.cells, study.store
         jobs.make(study, cell.run.windows)
         obtaining.obtain(store, cell.run, cell.seeds[0], "t")
-        record = find_run(store, cell.run, cell.seeds[0]).record
+        record = jobs.find_run(store, cell.run, cell.seeds[0]).record
         shutil.rmtree(store.runs)
         shutil.rmtree(store.trunks)
         return record["files"], record["runs"]
@@ -208,7 +206,7 @@ def test_two_ranks_train_as_one_does_even_under_slurm(prepared, tmp_path):
         with contextlib.chdir(shutil.copytree(prepared, folder, dirs_exist_ok=True)):
             study = study_with(training=training)
             runs = jobs.scored(study)[0]["runs"]
-            stored = find_run(study.store, study.cells[0].run, 0)
+            stored = jobs.find_run(study.store, study.cells[0].run, 0)
             return runs, [load_file(stored.file(f"{r['direction']}.safetensors")) for r in runs]
 
     (two, weights), (one, alone) = result(tmp_path), result(tmp_path / "one")

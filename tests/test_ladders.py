@@ -6,8 +6,7 @@ import pytest
 
 import jobs
 from reversal_invariance.outputs.pruning import find_unused
-from reversal_invariance.store.runs import find_run
-from reversal_invariance.study.ladders import shorter_rungs
+from reversal_invariance.study.budgets import shorter_budgets
 from reversal_invariance.study.plan import plan
 from reversal_invariance.training.module import LanguageModel
 
@@ -38,7 +37,7 @@ def climb(name, budgets, **changes):
     found = {}
     for cell in study.cells:
         jobs.make(study, cell.run, 0)
-        stored = find_run(study.store, cell.run, 0)
+        stored = jobs.find_run(study.store, cell.run, 0)
         found[cell.labels["steps"]] = stored.record["files"], stored.record["runs"]
     return found
 
@@ -57,12 +56,12 @@ def test_each_pair_of_a_crossed_seed_has_a_ladder_of_its_own(steps_taken):
         for entry in study.pairs():
             jobs.make(study, entry.request.run, 1)
         runs = (pair.run for pair in study.cells[-1].pairs(1).values())
-        return study, [find_run(study.store, run, 1).record["files"] for run in runs]
+        return study, [jobs.find_run(study.store, run, 1).record["files"] for run in runs]
 
     study, longest = climbed("ladder", [4, 8])
     assert len(steps_taken) == 4 * (4 + 2 + 4)
     short, long = ([pair.run for pair in cell.pairs(1).values()] for cell in study.cells)
-    assert shorter_rungs(study) == {(a.key, 1): b for a, b in zip(long, short, strict=True)}
+    assert shorter_budgets(study) == {(a.key, 1): b for a, b in zip(long, short, strict=True)}
     assert find_unused(study, []) == []
     assert climbed("alone", [8])[1] == longest
 
@@ -116,7 +115,7 @@ def test_the_order_the_plan_and_pruning_know_of_the_trunk():
     study = jobs.tiny(study="a", grid={"steps": [1600, 400, 800], "seeds": [0, 1]})
     steps = {cell.run.key: cell.labels["steps"] for cell in study.cells}
     order = {
-        (steps[key], seed): steps[run.key] for (key, seed), run in shorter_rungs(study).items()
+        (steps[key], seed): steps[run.key] for (key, seed), run in shorter_budgets(study).items()
     }
     assert order == {(1600, 0): 800, (1600, 1): 800, (800, 0): 400, (800, 1): 400}
     (total,) = (line for line in plan(study) if line.startswith("total"))

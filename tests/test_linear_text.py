@@ -9,7 +9,7 @@ import jobs
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.corpus.linear_text import documents
 from reversal_invariance.corpus.packages import PACKAGES
-from reversal_invariance.store.requests import DOCUMENTS
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.tokenization.pairings import train_tokenizers
 
 NAMES = ("linear-text", "linear-text-mirror")

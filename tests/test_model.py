@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from reversal_invariance.measurement.verification.random_weights import random_model
+from reversal_invariance.models.network import Reading
 from reversal_invariance.models.positions import Alibi, Rotary
 from reversal_invariance.models.register import SCHEMES
 from reversal_invariance.models.scoring import bits_per_byte, token_losses
 from reversal_invariance.models.settings import Architecture
-from reversal_invariance.models.transformer import Reading, Transformer
+from reversal_invariance.models.transformer import Transformer
 from reversal_invariance.models.weights import load_model, save_model
 
 

@@ -9,9 +9,9 @@ import pytest
 import jobs
 from reversal_invariance.corpus.documents import read_documents
 from reversal_invariance.corpus.packages import PACKAGES, Wheel
+from reversal_invariance.corpus.requests import DOCUMENTS, WHEEL
 from reversal_invariance.errors import StudyError
 from reversal_invariance.store.digest import sha256_of
-from reversal_invariance.store.requests import DOCUMENTS, WHEEL
 
 ENGLISH, FRENCH = "bible-english", "bible-french"
 

@@ -14,12 +14,13 @@ import jobs
 import smoke
 from reversal_invariance import Results
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.requests import MeasurementRequest, ScoreRequest
 from reversal_invariance.outputs.gathering import gather
-from reversal_invariance.store.requests import MANIFEST, MeasurementRequest, ScoreRequest
+from reversal_invariance.store.request import MANIFEST
 from reversal_invariance.study import merging
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Efforts
-from reversal_invariance.study.merging import merge_parts, write_part
+from reversal_invariance.study.merging import write_part
 from reversal_invariance.study.parts import divide, part_of
 from samples import ROOT
 

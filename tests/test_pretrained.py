@@ -17,16 +17,16 @@ import external
 import jobs
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.pretrained.tables import PRETRAINED_TABLES
 from reversal_invariance.models.register import SCHEMES
 from reversal_invariance.models.stock import Stock
 from reversal_invariance.outputs.gathering import gather
 from reversal_invariance.report.figures.drawing import draw
-from reversal_invariance.store.requests import DOCUMENTS, TokenizerRequest
-from reversal_invariance.store.runs import find_run
 from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.tokenization.alignment import load_aligned
+from reversal_invariance.tokenization.requests import TokenizerRequest
 from reversal_invariance.verdicts.claims.register import claim_table
 from reversal_invariance.verdicts.settings import Statistics
 from samples import tables_with
@@ -182,7 +182,7 @@ def test_shards_give_the_same_rows(stock):
 def trained(study, direction):
     (cell,) = study.cells
     runs = by(jobs.scored(study)[0]["runs"], "direction")
-    stored = find_run(study.store, cell.run, 0)
+    stored = jobs.find_run(study.store, cell.run, 0)
     pair, found = load_aligned(
         list(map(stored.file, TokenizerRequest.FILES)), cell.labels["reversal"]
     )

@@ -15,18 +15,19 @@ from scipy import stats
 
 import jobs
 from reversal_invariance.corpus.documents import read_documents
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.corpus.surrogates import shuffle
 from reversal_invariance.errors import StudyError
 from reversal_invariance.outputs.gathering import gather
-from reversal_invariance.store.data import open_windows
 from reversal_invariance.store.files import read_record
-from reversal_invariance.store.requests import DOCUMENTS, MANIFEST
+from reversal_invariance.store.request import MANIFEST
 from reversal_invariance.tokenization.alignment import align, load_aligned
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.pieces import PATTERNS, splitter
 from reversal_invariance.tokenization.settings import SEGMENTATIONS
 from reversal_invariance.tokenization.stability import is_stable
 from reversal_invariance.training.objectives.units import Reverser
+from reversal_invariance.windows.stored import open_windows
 from samples import ALPHABET, awkward_text, mixed_texts
 
 each_segmentation = pytest.mark.parametrize("name", SEGMENTATIONS)

@@ -13,7 +13,6 @@ import jobs
 from reversal_invariance.api.model import Model
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.corpus.synthetic.chains import Markov
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.measurement.spans import cut_spans, span_nats, span_rows, span_sums
 from reversal_invariance.measurement.verification.random_weights import random_model
 from reversal_invariance.models.settings import Architecture
@@ -28,7 +27,7 @@ from reversal_invariance.verdicts.replicates import with_blocks
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.spans import judge_spans
 from reversal_invariance.verdicts.tables import table_of
-from reversal_invariance.windows.files import PADDING
+from reversal_invariance.windows.files import BLOCKS, PADDING
 from reversal_invariance.windows.packing import pack
 from samples import ALPHABET, awkward_text, mixed_texts, tables_with
 

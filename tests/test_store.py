@@ -16,13 +16,9 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.outputs.gathering import gather
 from reversal_invariance.outputs.opening import open_study
 from reversal_invariance.outputs.pruning import find_unused
-from reversal_invariance.settings import decisive
 from reversal_invariance.store import files as storage
-from reversal_invariance.store import obtaining
-from reversal_invariance.store.runs import find_run
 from reversal_invariance.study import fingerprints
-from reversal_invariance.study.outline import outline_of
-from reversal_invariance.study.soundness import Receipts, check_budgets, check_distinct
+from reversal_invariance.study.checks import check_budgets, check_distinct
 from reversal_invariance.training import settings as training_settings
 from reversal_invariance.training.settings import Training
 
@@ -247,7 +243,7 @@ def test_a_job_that_finishes_second_leaves_the_first_ones_run(folder, monkeypatc
 
     monkeypatch.setattr(obtaining, "train_pair", overtaken)
     scored(study)
-    assert first and weights_in(folder) == first and find_run(study.store, cell.run, 0).files()
+    assert first and weights_in(folder) == first and jobs.find_run(study.store, cell.run, 0).files()
     assert not list(study.store.checkpoints.iterdir())
 
 

@@ -18,10 +18,8 @@ from tokenizers import Tokenizer
 import smoke
 from jobs import check_random_weights_briefly, make
 from reversal_invariance import Results
-from reversal_invariance.outputs.provenance import workflow_digest
 from reversal_invariance.report.figures.register import figures_of
 from reversal_invariance.store.digest import key_of
-from reversal_invariance.store.runs import windows_digest
 from reversal_invariance.study.design import Study
 from reversal_invariance.verdicts.register import STUDY_TABLES
 from samples import ROOT

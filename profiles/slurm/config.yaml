@@ -8,12 +8,9 @@ set-resources:
   # For GPUs, name both kinds, as in "gpu,cpu": the controls train without one.
   train_pair: &training
     slurm_partition: *partition
-  train_twin: *training
-  train_on_task: *training
-  score_run: *training
   check_trained: *training
   score_pretrained: *training
-# The most that one job may ask for, in minutes. A longer run goes on in its next attempt.
+# The most that one job may ask for, in minutes. Longer work goes on in its next attempt.
 resources:
   runtime: 1440
 

@@ -18,12 +18,11 @@ _Schema = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """What a field means. The field's own default is that of config version 1, for good."""
+    """What a field means."""
 
     meaning: str
     # Why it decides nothing that is stored for a run. Such a setting is no axis and in no key.
     no_axis: str = ""
-    version_2: Any = None  # its default from that version on, if it has another
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> _Schema:
         found: _Schema = handler(schema)
@@ -126,21 +125,3 @@ def changed(settings: Any) -> dict[str, Any]:
 
     fields = dataclasses.fields(settings)
     return {f.name: value for f in fields if (value := getattr(settings, f.name)) != default(f)}
-
-
-def decisive(value: Any) -> Any:
-    """What a stored value depends on, as plain data.
-
-    Defaults are left out, so that a setting which is added later changes no key that exists.
-    """
-    if dataclasses.is_dataclass(value):
-        return {
-            name: decisive(part)
-            for name, part in changed(value).items()
-            if not ((setting := setting_of(value, name)) and setting.no_axis)
-        }
-    if isinstance(value, dict):
-        return {name: decisive(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [decisive(part) for part in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -23,7 +23,6 @@ from reversal_invariance.store.digest import sha256_of
 from reversal_invariance.store.files import read_record, write_record
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.upgrade.start import migrate_if_needed
 from samples import ROOT
 
 STUDY = Path("results/frozen")

@@ -19,7 +19,6 @@ import smoke
 from reversal_invariance import Results
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.fingerprints import Fingerprints
-from reversal_invariance.upgrade.spans import convert_spans
 
 STUDY = Path("results/frozen")
 # The way to keep a design of that release: this file spells out the defaults that it had.

@@ -8,15 +8,13 @@ import polars as pl
 from tokenizers import Tokenizer
 
 from reversal_invariance.corpus.settings import opposite
-from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.store.files import Record, read_record
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import MANIFEST, TokenizerRequest
-from reversal_invariance.store.runs import StoredRun
+from reversal_invariance.errors import StudyError, UpgradeNeededError
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.folder import Store
 from reversal_invariance.study.layout import Layout
-from reversal_invariance.study.outline import outlines_in
 from reversal_invariance.tokenization.alignment import load_aligned
 from reversal_invariance.tokenization.pair import TokenizerPair
+from reversal_invariance.tokenization.requests import TOKENIZER_FILES
 from reversal_invariance.tokenization.settings import CROSSED
 from reversal_invariance.verdicts.cells import keys_of
 from reversal_invariance.verdicts.register import TABLES
@@ -74,15 +72,16 @@ class Results:
             folder.parent.name == self._paths.earlier.name and not Store(folder).marker.exists()
         )
         self._store = Store(folder.parent.parent if is_earlier else folder)
-        self._store.check_layout()
-        if not is_earlier and len(outlines_in(self._store)) > 1:
+        if not is_earlier and len(self._paths.snapshots()) > 1:
             raise StudyError(
                 f"{folder} was merged from studies with different configs. Run the workflow on "
                 "it, so that its tables are of one."
             )
         files = sorted(file for file in folder.glob("tables/*.csv") if file.stem in TABLES)
         if not files:
-            raise FileNotFoundError(f"{folder} holds no tables of a study. Run it first.")
+            raise FileNotFoundError(
+                f"{folder} holds no tables of a study. Run it: what is stored is not trained again."
+            )
         self.tables: dict[str, pl.DataFrame] = {file.stem: read_table(file) for file in files}
 
     def _row(self, run: Record) -> Record:
@@ -100,31 +99,19 @@ class Results:
             runs = runs.filter(pl.col(key).eq_missing(value))
         return self.tables["runs"].row(runs["index"][0], named=True)
 
-    def _shown_tokenizers(self, corpus: str, pairing: str) -> list[Path]:
-        return [self._paths.tokenizers(corpus, pairing) / name for name in TokenizerRequest.FILES]
-
     def _files(self, row: Record) -> list[Path]:
         """A run's weights, and then the tokenizers that they were trained with."""
+        self._store.check_layout()
+        if not row.get("run"):
+            raise UpgradeNeededError(self._paths.root)
         direction = opposite(row["direction"]) if _is_on_reversed_corpus(row) else row["direction"]
-        weights = f"{direction}.safetensors"
-        if "run" in row:
-            stored = StoredRun(_existing(self._store.runs / row["run"]))
-            return [stored.file(name) for name in (weights, *TokenizerRequest.FILES)]
-        # Release 0.1.0 kept them apart, and could replace one without the other.
-        files = [self._paths.cell(row) / f"seed{row['seed']}" / weights]
-        files += self._shown_tokenizers(row["corpus"], row["pairing"])
-        pair, found = load_aligned(list(map(_existing, files))[1:], row["reversal"])
-        manifest = self._paths.windows(row["corpus"], row["pairing"], row["context"]) / MANIFEST
-        if manifest.exists():
-            cut = read_record(manifest)
-            ours = [found.permutation.tolist(), *pair.widths.tolist()]
-            if ours != [part[:-1] for part in (cut["permutation"], *cut["widths"])]:
-                raise DamagedError(files[1], fault=f"is not the tokenizer of {files[0]}")
-        return files
+        folder = _existing(self._store.runs / row["run"])
+        names = (f"{direction}.safetensors", *TOKENIZER_FILES)
+        return [self._store.checked(folder, name) for name in names]
 
     def tokenizers(self, corpus: str, pairing: str = "exact", **run: Any) -> Tokenizers:
         """Under the study's first settings, or else those of the first run with these values."""
-        files = self._shown_tokenizers(corpus, pairing)
+        files = [self._paths.tokenizers(corpus, pairing) / name for name in TOKENIZER_FILES]
         row = {"pairing": pairing, "reversal": "codepoint", "tokenizer": "forward"}
         if run or (not files[0].exists() and self._store.marker.exists()):
             row = self._row({"corpus": corpus, "pairing": pairing} | run)

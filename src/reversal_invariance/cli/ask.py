@@ -7,16 +7,13 @@ the machine's speed, and is fixed before any model is trained.
 import argparse
 import bisect
 import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import yaml
 
-from reversal_invariance.cli.launching import become_snakemake, snakemake
+from reversal_invariance.cli.launching import become_snakemake
 from reversal_invariance.cli.options import corpus_entry
 from reversal_invariance.cli.question import Question, alpha_of, steps_for
 from reversal_invariance.config.as_written import typed
@@ -24,11 +21,11 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.models.cards import visible_cards
 from reversal_invariance.outputs.description import describe_corpora
 from reversal_invariance.report.wording import filled, level
-from reversal_invariance.store.files import read_record, write_text
-from reversal_invariance.store.requests import MANIFEST
+from reversal_invariance.store.files import write_text
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.forecast import Machine, duration, expected_interval
 from reversal_invariance.study.needs import text_bytes
+from reversal_invariance.study.work import make, missing, read_for
 from reversal_invariance.verdicts.rules import MIN_BLOCKS, MIN_SEEDS
 
 _MINUTES, _MOST_SEEDS = 4, 500
@@ -50,24 +47,20 @@ def _study(question: Question) -> Study:
     return Study(yaml.safe_load(question.text()))
 
 
-def _read(question: Question, study: Study) -> None:
-    """Runs the first two jobs of the study, which read and count its text."""
-    (entry,) = study.reversals()
-    with tempfile.TemporaryDirectory() as folder:
-        (config := Path(folder, "ask.yaml")).write_text(question.text(), encoding="utf-8")
-        target = study.store.rows(entry.request)
-        command = snakemake(target, "--cores", "1", "--configfile", str(config))
-        done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
+def _read(study: Study) -> None:
+    """Makes the first two values of the study, which read and count its text."""
+    try:
+        for item in missing(study.store, read_for(study.reversals())):
+            make(study.store, item)
+    except StudyError as error:
         size = text_bytes(study.config.corpora[0])
         advice = f"\n{_NEEDED}" if size is not None and size < _LEAST_BYTES else ""
-        cause = re.search(r"^Error.*?(?=^That was in|\Z)", done.stderr, re.M | re.S)
-        sys.exit(f"{(cause[0] if cause else done.stderr).strip()}{advice}")
+        raise StudyError(f"{error}{advice}") from None
 
 
 def _training_bytes(study: Study) -> int:
     corpus = study.base.corpus(study.config.corpora[0].name)
-    manifest = read_record(study.store.file(corpus, MANIFEST))
+    manifest = study.store.manifest(corpus)
     if manifest["bytes"] < _LEAST_BYTES:
         raise StudyError(f"There are only {manifest['bytes']:,} bytes of text. {_NEEDED}")
     if (count := manifest["splits"]["test"]["documents"]) < MIN_BLOCKS:
@@ -143,7 +136,7 @@ def ask(options: argparse.Namespace) -> None:
     file, copy = Path(f"{question.study}.yaml"), Path(read.paths.root, "asked.yaml")
     earlier = _asked_before(file, copy, question)
     _tell(f"Reading {(name := question.corpus['name'])}.")
-    _read(question, read)
+    _read(read)
     print(*describe_corpora(read), "", sep="\n")
     train_bytes = _training_bytes(read)
     times = max(_times_asked(copy), earlier.number if earlier else 0)

@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from reversal_invariance.config.settings import LATEST_VERSION, Config
+from reversal_invariance.config.settings import Config
 from reversal_invariance.errors import StudyError
 from reversal_invariance.models.settings import Size
-from reversal_invariance.settings import NAME_WANTED, changed, setting_of
+from reversal_invariance.settings import NAME_WANTED, changed
 from reversal_invariance.store.files import Record
 
 _MAPPING = "a mapping of keys to values"
@@ -27,33 +27,20 @@ def plain(value: Any) -> Any:
     return [plain(part) for part in value] if isinstance(value, list) else value
 
 
-def _defaults_of(version: int, section: Any) -> Record:
+def _defaults_of(section: Any) -> Record:
     found = {}
     for field in dataclasses.fields(section):
-        value, setting = getattr(section, field.name), setting_of(section, field.name)
-        if version >= 2 and setting and setting.version_2 is not None:
-            value = setting.version_2
+        value = getattr(section, field.name)
         if dataclasses.is_dataclass(value):
-            found[field.name] = _defaults_of(version, value)
+            found[field.name] = _defaults_of(value)
         elif value not in (None, [], {}):
             found[field.name] = plain(value)
     return found
 
 
-def size_defaults(version: int) -> Record:
-    """Those that differ from version 1's. Every size gets them, so that all have one recipe."""
-    first, own = (_defaults_of(each, Size()) for each in (1, version))
-    return {name: value for name, value in own.items() if value != first[name]}
-
-
-def defaults(version: int) -> Record:
+def defaults() -> Record:
     """Every key that has a default."""
-    found = _defaults_of(version, Config())
-    for name, size in found["sizes"].items():
-        # The experiments' budgets were chosen for the solver under `modern`.
-        own = {"recipe": "modern"} if name == "solver" and version >= 2 else {}
-        size |= size_defaults(version) | own
-    return found
+    return _defaults_of(Config())
 
 
 def merged(default: Mapping[str, Any], given: Mapping[str, Any]) -> Record:
@@ -128,14 +115,14 @@ def _explain(error: Any) -> str:
 
 
 def resolve(given: Mapping[str, Any]) -> Record:
-    """The whole config as plain data, with the defaults of the version that it names."""
-    version = LATEST_VERSION if given.get("version") == LATEST_VERSION else 1
+    """The whole config as plain data. Each size names its recipe, since that decides its runs."""
     tokenizer = given.get("tokenizer")
     is_external = isinstance(tokenizer, Mapping) and any(map(tokenizer.get, ("pretrained", "path")))
-    below: Record = defaults(version) | ({"reversal": "token"} if is_external else {})
-    for name in given["sizes"] if isinstance(given.get("sizes"), Mapping) else ():
-        below["sizes"].setdefault(name, size_defaults(version))
-    return merged(below, given)
+    whole = merged(defaults() | ({"reversal": "token"} if is_external else {}), given)
+    for size in whole["sizes"].values() if isinstance(whole["sizes"], Mapping) else ():
+        if isinstance(size, dict):
+            size.setdefault("recipe", Size.recipe)
+    return whole
 
 
 def checked(resolved: Mapping[str, Any]) -> Config:

@@ -13,8 +13,7 @@ from typing import Any
 
 import yaml
 
-from reversal_invariance.config.loading import defaults, opened, schema, size_defaults
-from reversal_invariance.config.settings import LATEST_VERSION
+from reversal_invariance.config.loading import defaults, opened, schema
 from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.synthetic.register import KINDS
 from reversal_invariance.settings import NAME_WANTED
@@ -22,7 +21,7 @@ from reversal_invariance.store.files import Record
 
 _GENERATED = "# Written by `make manual` from the declarations in the source.\n"
 _DEFAULT = (
-    "# The default study, which runs when no config is given. A config of your own names only\n"
+    "# The defaults, and the study that runs with no config. A config of your own names only\n"
     "# what differs; see README.md in this folder.\n"
 )
 _BLOCK = re.compile(r"(<!-- generated: ([\w. ]+) -->\n).*?(<!-- end -->)", re.S)
@@ -44,38 +43,32 @@ def _values(node: Record) -> str:
     return wanted.replace(NAME_WANTED.partition(" (")[0], "a name").removeprefix("a ")
 
 
-def _shown(value: Any, if_long: str = "see [config.yaml](config.yaml)") -> str:
+def _shown(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False).replace('"', "")
     if len(text) > _LONGEST_DEFAULT:
-        return if_long
+        return "see [config.yaml](config.yaml)"
     return "" if value is None else f"`{text}`"
 
 
-def _rows(node: Record, versions: list[Record], prefix: str = "") -> Iterator[str]:
+def _rows(node: Record, values: Record, prefix: str = "") -> Iterator[str]:
     for name, child in node["properties"].items():
         meaning, child = child.get("description", ""), opened(child)
-        first, latest = (version.get(name, child.get("default")) for version in versions)
+        value = values.get(name, child.get("default"))
         if meaning:
-            default = "" if "properties" in child else _shown(latest)
-            if default and first != latest:
-                default += (
-                    f"; {_shown(first, '[another](#what-version-2-changes)')} under version 1"
-                )
+            default = "" if "properties" in child else _shown(value)
             yield f"| `{prefix}{name}` | {default} | {_values(child)} | {meaning} |"
         if "properties" in child and node is not schema() and name != "synthetic":
-            yield from _rows(child, [first or {}, latest or {}], f"{prefix}{name}.")
+            yield from _rows(child, value or {}, f"{prefix}{name}.")
 
 
 def _keys(place: str) -> list[str]:
     """The table for a section, such as `training`, or for `config` as a whole."""
-    node, versions = schema(), [defaults(1), defaults(LATEST_VERSION)]
+    node, values = schema(), defaults()
     for name in place.removeprefix("config").split():
         section = opened(node["properties"][name])
         node = _entry_of(section)
-        versions = [version.get(name, {}) if node == section else {} for version in versions]
-    if place == "sizes":
-        versions = [size_defaults(1), size_defaults(LATEST_VERSION)]
-    return ["| Key | Default | Values | Meaning |", "|---|---|---|---|", *_rows(node, versions)]
+        values = values.get(name, {}) if node == section else {}
+    return ["| Key | Default | Values | Meaning |", "|---|---|---|---|", *_rows(node, values)]
 
 
 def _kinds() -> list[str]:
@@ -116,7 +109,7 @@ def generated(folder: Path) -> dict[Path, str]:
     """The right text of each file."""
     dump = partial(yaml.safe_dump, stream=None, sort_keys=False, allow_unicode=True, width=100)
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    study = dump(defaults(LATEST_VERSION), default_flow_style=None)
+    study = dump(defaults(), default_flow_style=None)
     page = (folder / "README.md").read_text(encoding="utf-8")
     return {
         folder / "schema.yaml": f"{_GENERATED}{dump(header | _for_users(schema()))}",

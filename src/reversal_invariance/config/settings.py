@@ -39,7 +39,7 @@ from reversal_invariance.training.experiments.settings import (
 from reversal_invariance.training.settings import Evaluation, Steps, Training
 from reversal_invariance.verdicts.settings import Statistics
 
-LATEST_VERSION = 2
+VERSION = 2
 
 _TWO_NAMES = Limit("two names, as in [a, b]", lambda names: len(names) == 2)
 _STUDY = "belongs to the study as a whole, and decides no run"
@@ -116,21 +116,13 @@ class Controls(ModelAxes):
         list[Source],
         Limit("a list of corpora with known answers, or [] for none"),
         Setting(
-            "As in `corpora`. Text is crossed, with the default tokenizer. With none, the claims "
+            "As in `corpora`. Text is crossed, with a vocabulary of 512. With none, the claims "
             "that need them are `not run`."
         ),
-    ] = listed(*_SYNTHETIC_CONTROLS)
+    ] = listed(*_SYNTHETIC_CONTROLS, *_TEXT_CONTROLS)
     steps: Annotated[Steps, Setting("Optimiser steps in each run.")] = 400
     batch_size: Annotated[BatchSize, Setting("Windows in each step.")] = 32
     test_windows: Annotated[Count, Setting("The most windows scored for the final loss.")] = 8192
-
-
-_GRID_2 = Axes(["tiny"], ["rotary"], [64], list(range(6)), [CROSSED])
-# A second budget. In the grid, it would overrule a config's own `training.steps`.
-_SWEEPS_2 = [Sweep(steps=[900])]
-_CONTROLS_2 = Controls(
-    ["control"], ["relative"], [16], [0, 1, 2, 3], [*_SYNTHETIC_CONTROLS, *_TEXT_CONTROLS]
-)
 
 
 def _sizes() -> dict[str, Size]:
@@ -138,7 +130,8 @@ def _sizes() -> dict[str, Size]:
         "tiny": Size(1, 32, 2),
         "small": Size(2, 64, 2),
         "control": Size(1, 32, 4),
-        "solver": Size(2, 48, 4),
+        # The experiments' budgets were chosen for this recipe.
+        "solver": Size(2, 48, 4, recipe="modern"),
     }
 
 
@@ -148,9 +141,9 @@ class Config:
 
     version: Annotated[
         int,
-        OneOf(range(1, LATEST_VERSION + 1)),
-        Setting("Chooses the [defaults](#what-version-2-changes).", no_axis=_STUDY, version_2=2),
-    ] = 1
+        OneOf([VERSION]),
+        Setting("The version of this format. It chooses nothing.", no_axis=_STUDY),
+    ] = VERSION
     study: Annotated[
         str,
         Limit(
@@ -185,20 +178,15 @@ class Config:
     sizes: Annotated[dict[Name, Size], Setting("[Named model shapes](#sizes).")] = field(
         default_factory=_sizes
     )
-    grid: Annotated[Axes, Setting("", no_axis=_DESIGN, version_2=_GRID_2)] = field(
-        default_factory=lambda: Axes(
-            pairings=["exact"],
-            sizes=["tiny", "small"],
-            positions=["rotary", "learned", "alibi"],
-            contexts=[64],
-            seeds=[0, 1, 2],
-        )
+    grid: Annotated[Axes, Setting("", no_axis=_DESIGN)] = field(
+        default_factory=lambda: Axes(["tiny"], ["rotary"], [64], list(range(6)), [CROSSED])
     )
+    # A second budget. In the grid, it would overrule a config's own `training.steps`.
     sweeps: Annotated[
         list[Sweep],
         Limit("a list of changes to the grid, or [] for none"),
-        Setting("[Further cells](#sweeps).", no_axis=_DESIGN, version_2=_SWEEPS_2),
-    ] = listed(Sweep(pairings=["standard", "symmetric"]), Sweep(contexts=[16]))
+        Setting("[Further cells](#sweeps).", no_axis=_DESIGN),
+    ] = listed(Sweep(steps=[900]))
     compared_corpora: Annotated[
         list[Annotated[Values[Name], _TWO_NAMES]],
         Limit("a list of pairs of corpora, such as [[english, french]]"),
@@ -221,9 +209,8 @@ class Config:
         Setting(
             "",
             no_axis="belongs to the controls, which have lists of their own",
-            version_2=_CONTROLS_2,
         ),
-    ] = field(default_factory=lambda: Controls(["control"], ["relative"], [16], [0, 1, 2]))
+    ] = field(default_factory=lambda: Controls(["control"], ["relative"], [16], [0, 1, 2, 3]))
     training: Training = Training()
     learning_rate_factors: Annotated[
         Values[Positive],

@@ -244,6 +244,5 @@ class Split:
         Setting(
             "Which copies of a document count once: only `exact` ones, or also those that differ "
             "in white space or letter case.",
-            version_2="loose",
         ),
-    ] = "exact"
+    ] = "loose"

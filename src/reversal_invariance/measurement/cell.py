@@ -2,23 +2,35 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from reversal_invariance.corpus.settings import HELD_OUT
-from reversal_invariance.store.data import open_scored
+from reversal_invariance.corpus.settings import SPLITS
+from reversal_invariance.imports import load
+from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.measurement.requests import MeasurementRequest, ScoreRequest
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import MeasurementRequest, ScoreRequest
-from reversal_invariance.store.runs import find_run
+from reversal_invariance.store.folder import Store
 from reversal_invariance.tokenization.settings import STABLE_PAIRINGS
 from reversal_invariance.windows.files import Windows
+from reversal_invariance.windows.passages import with_passages
+from reversal_invariance.windows.requests import PASSAGES
+from reversal_invariance.windows.stored import open_windows
 
 if TYPE_CHECKING:
     from reversal_invariance.models.network import Network
     from reversal_invariance.tokenization.pair import TokenizerPair
 
 _Value = TypeVar("_Value")
+
+
+def open_scored(store: Store, scores: ScoreRequest, splits: Sequence[str]) -> tuple[Windows, int]:
+    """The windows of a run with the test split that is scored, and the most to take of that."""
+    assert scores.run.windows
+    windows = open_windows(store, scores.run.windows, splits)
+    if not scores.passages:
+        return windows, scores.windows
+    windows = with_passages(windows, store.file(scores.passages, PASSAGES))
+    return windows, len(windows.splits["test"])
 
 
 class TrainedPair:
@@ -61,7 +73,7 @@ class TrainedPair:
         """Like `model`, only for a measurement that `reads_weights`."""
         from reversal_invariance.tokenization.pair import TokenizerPair
 
-        files = list(map(Path, self._store.files(self._tokenizers)))
+        files = self._tokenizers.files_in(self._store)
         return TokenizerPair.load(files[:2], self._tokenizers.reversal)
 
     def model(self, direction: str) -> "Network":
@@ -70,7 +82,7 @@ class TrainedPair:
         from reversal_invariance.models.weights import load_model
 
         run = self.request.run
-        file = find_run(self._store, run, self.seed).file(f"{direction}.safetensors")
+        file = self._store.file(run, f"{direction}.safetensors", self.seed)
         return load_model(file).to(find_device(run.training.device))
 
 
@@ -81,7 +93,7 @@ class TrainedCell:
         run, scores = request.scores.run, {pair.key: pair for pair, _ in request.pairs}
         assert run.windows
         # Each holds files open, and every seed may have its own.
-        opened = lru_cache(2)(lambda key: open_scored(store, scores[key], HELD_OUT))
+        opened = lru_cache(2)(lambda key: open_scored(store, scores[key], SPLITS))
         self.pairs: dict[int, list[TrainedPair]] = {seed: [] for seed in request.seeds}
         for pair, seed in request.pairs:
             self.pairs[seed].append(TrainedPair(store, pair, seed, opened))
@@ -107,3 +119,8 @@ class TrainedCell:
     def model(self, seed: int, direction: str) -> "Network":
         """Of the seed's first pair, whose tokenizers learned from the corpus as it is written."""
         return self.pairs[seed][0].model(direction)
+
+
+def measure(store: Store, request: MeasurementRequest) -> None:
+    rows = load(MEASUREMENTS[request.name].place)(TrainedCell(store, request))
+    store.write_rows(request, rows)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from reversal_invariance.windows.files import BLOCKS
 
-BLOCKS = 16
+Floats = NDArray[np.float64]
 
 
 def band_starts(context: int) -> list[int]:

@@ -15,8 +15,8 @@ class Measurement(NamedTuple):
     tables: tuple[Table, ...]
     reads_weights: bool = True
     on_controls: bool = True
-    gathered_by: str = "check_tables"  # the rule that reads it, and makes its tables together
     settings: tuple[str, ...] = ()  # the keys of `evaluation` that it reads as `cell.settings`
+    seconds_per_training_token: float = 0  # if it reads what the runs were trained on
 
 
 MEASUREMENTS = {
@@ -46,17 +46,15 @@ MEASUREMENTS = {
             ),
         ),
         reads_weights=False,
-        gathered_by="information_tables",
     ),
     "spans": Measurement(
         "measurement.spans:measure",
         2,
         (SPANS, PASSAGE),
-        gathered_by="span_tables",
         settings=("span_windows",),
     ),
     # It has no table of its own. effects.csv is derived from it.
     "baseline": Measurement(
-        "measurement.baseline:measure", 1, (), reads_weights=False, gathered_by="effect_table"
+        "measurement.baseline:measure", 1, (), reads_weights=False, seconds_per_training_token=5e-7
     ),
 }

@@ -6,20 +6,22 @@ import torch
 from safetensors.torch import load_file
 
 from reversal_invariance.measurement.assessment import assess, held_out_term
+from reversal_invariance.measurement.cell import open_scored
+from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.measurement.tables import rows_of_runs
 from reversal_invariance.models.devices import find_device
 from reversal_invariance.models.network import Network
 from reversal_invariance.models.scoring import held_out_loss
 from reversal_invariance.models.weights import load_model
-from reversal_invariance.store.data import open_scored, validation_digest
+from reversal_invariance.store.environment import job_threads
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import ScoreRequest
-from reversal_invariance.store.runs import StoredRun, find_run
+from reversal_invariance.store.folder import Store
 from reversal_invariance.training.experiments.register import build_task
 from reversal_invariance.training.objectives.building import build_objective
 from reversal_invariance.training.objectives.register import NLL
+from reversal_invariance.training.stored import StoredRun
 from reversal_invariance.windows.files import Windows
+from reversal_invariance.windows.stored import validation_digest
 
 
 class _Scorer:
@@ -47,7 +49,7 @@ class _Scorer:
         if history["status"] == "finished":
             model = self.model(direction)
             scores = assess(model, self._windows, direction, self._limit)
-            if scores and self._stored.has(f"{direction}-objective.safetensors"):
+            if scores and f"{direction}-objective.safetensors" in self._stored.names:
                 scores["term"] = self._term(model, direction)
         status = "finished" if scores else "diverged"
         return history | {"status": status, "bits_per_byte": None} | scores
@@ -73,9 +75,9 @@ def _answers(stored: StoredRun, request: ScoreRequest, text: Windows | None, see
     return {"answers": [row | shared for row in rows]}
 
 
-def score(store: Store, request: ScoreRequest, seed: int) -> Record:
+def _rows(store: Store, request: ScoreRequest, seed: int) -> Record:
     """Rows by table, with the windows and the machine that the run was trained on."""
-    run, stored = request.run, find_run(store, request.run, seed)
+    run, stored = request.run, StoredRun(store, store.folder(request.run, seed))
     text, limit = open_scored(store, request, [request.split]) if run.windows else (None, 0)
     origin = {"windows": text and text.digest, "environment": stored.record["environment"]}
     if run.task:
@@ -89,3 +91,8 @@ def score(store: Store, request: ScoreRequest, seed: int) -> Record:
         mean = fmean(losses) if len(losses) == len(histories) else None
         return {"learning_rates": [{"bits_per_byte": mean}]} | origin
     return rows_of_runs(run.kind, stored.name, list(map(scorer.tested, histories))) | origin
+
+
+def score(store: Store, request: ScoreRequest, seed: int) -> None:
+    torch.set_num_threads(max(1, job_threads() // request.run.training.devices))
+    store.write_rows(request, _rows(store, request, seed), seed)

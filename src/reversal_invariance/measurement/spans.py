@@ -15,13 +15,13 @@ from reversal_invariance.measurement.cell import TrainedCell, TrainedPair
 from reversal_invariance.measurement.effects import gap_of
 from reversal_invariance.measurement.intervals import Estimate
 from reversal_invariance.measurement.passage import passage_rows
-from reversal_invariance.measurement.pooling import BLOCKS, Floats, band_starts, log_loss_by_block
+from reversal_invariance.measurement.pooling import Floats, band_starts, log_loss_by_block
 from reversal_invariance.models.scoring import token_losses
 from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.places import character_edges
-from reversal_invariance.windows.files import PADDING, spread
+from reversal_invariance.windows.files import BLOCKS, PADDING, spread
 
 # From rows of tokens to the nats of each, given those before it in its row.
 Scorer = Callable[[Ids], Floats]

@@ -43,9 +43,8 @@ class Shape:
             "a plain GPT-2 block with AdamW; see "
             "[recipes](../docs/method.md#model-and-recipes). With `learned` positions it is GPT-2 "
             "as published, without dropout.",
-            version_2="shift",
         ),
-    ] = "modern"
+    ] = "shift"
     config: Annotated[
         dict[str, Any],
         Limit("a mapping of names to numbers, text, lists or mappings", _is_plain),

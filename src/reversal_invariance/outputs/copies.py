@@ -1,51 +1,48 @@
-"""Shows stored values at the paths that the manual lists.
+"""Copies stored values to the paths that the manual lists. Editing a copy changes nothing else."""
 
-Weights and tokenizers are copied. Through a link, copying another machine's folder over this one
-could overwrite the stored run itself.
-"""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.corpus.reading.selection import on_disk, select
-from reversal_invariance.corpus.settings import DIRECTIONS, credit_of
-from reversal_invariance.measurement.information.settings import Orders
+from reversal_invariance.corpus.requests import DOCUMENTS, CorpusRequest
+from reversal_invariance.corpus.settings import DIRECTIONS, SPLITS, credit_of
+from reversal_invariance.errors import StudyError
 from reversal_invariance.outputs.gathering import read_entries
-from reversal_invariance.store.files import Record, copy, link, read_record, write_record
-from reversal_invariance.store.requests import (
-    DOCUMENTS,
-    MANIFEST,
-    CorpusRequest,
-    StabilityRequest,
-    TokenizerRequest,
-    WindowsRequest,
-)
-from reversal_invariance.store.runs import RECORD, find_run
+from reversal_invariance.store.files import Record, copy, write_record
+from reversal_invariance.store.request import MANIFEST, Item, Request
 from reversal_invariance.study.design import Entry, Study, pairs_of
-from reversal_invariance.study.earlier import METRICS, clear, is_copy, new_earlier_folder
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell
 from reversal_invariance.study.variant import Variant
+from reversal_invariance.tokenization.requests import (
+    TOKENIZER_FILES,
+    ReversalRequest,
+    StabilityRequest,
+    TokenizerRequest,
+)
+from reversal_invariance.training.requests import RECORD
+from reversal_invariance.training.stored import StoredRun
+from reversal_invariance.windows.requests import WindowsRequest
 
-KINDS = ("corpora", "tokenizers", "runs")
-# Of every file that is shown beside the runs.
-SHOWN_NAMES = {
-    *(*CorpusRequest.FILES, *TokenizerRequest.FILES, *WindowsRequest.FILES),
-    *(f"{name}.json" for name in ("reversal", "stability", *asdict(Orders()))),
-}
+_METRICS = "metrics.json"
 
 
-class View(NamedTuple):
+class Copy(NamedTuple):
     paths: list[Path]
-    needs: list[str]  # files of the store
-    show: Callable[[], None]
+    needs: list[Item]
+    write: Callable[[], None]
+
+
+def write_all(copies: Iterable[Copy]) -> None:
+    for each in copies:
+        each.write()
 
 
 def manifest_of(study: Study, corpus: CorpusRequest) -> Record:
     """The stored manifest, under the names and the credit that the config now gives."""
-    source, manifest = corpus.source, read_record(study.store.file(corpus, MANIFEST))
+    source, manifest = corpus.source, study.store.manifest(corpus)
     files = map(str, on_disk(select(source))) if source.is_local else ()
     names = {"corpus": source.name, "source": asdict(source), "credit": credit_of(source)}
     return names | manifest | {"files": dict(zip(files, manifest["files"], strict=True))}
@@ -58,110 +55,114 @@ def used_corpora(study: Study, sections: tuple[str, ...]) -> list[tuple[str, Var
     return used or [(name, study.base) for name in compared]
 
 
-def _files(place: Callable[[Path, Path], None], sources: list[Path], paths: list[Path]) -> View:
-    def show() -> None:
-        for source, path in zip(sources, paths, strict=True):
-            place(source, path)
+def _files(study: Study, request: Request, names: Iterable[str], folder: Path) -> Copy:
+    paths = [folder / name for name in names]
 
-    return View(paths, list(map(str, sources)), show)
+    def write() -> None:
+        for path in paths:
+            copy(study.store.file(request, path.name), path)
 
-
-def _rows(study: Study, entry: Entry, path: Path) -> View:
-    needs = [study.store.rows(entry.request)]
-    return View([path], needs, lambda: write_record(path, next(read_entries(study, [entry]))))
+    return Copy(paths, [Item(request)], write)
 
 
-def _corpora(study: Study) -> Iterator[View]:
-    store = study.store
+def _record(path: Path, request: Request, record: Callable[[], Record]) -> Copy:
+    return Copy([path], [Item(request)], lambda: write_record(path, record()))
+
+
+def _rows(study: Study, entry: Entry, path: Path) -> Copy:
+    return _record(path, entry.request, lambda: next(read_entries(study, [entry])))
+
+
+def _corpus_folders(study: Study) -> Iterator[tuple[Path, ReversalRequest]]:
     for name, variant in used_corpora(study, CORPUS_SECTIONS):
-        folder = study.paths.corpus(name, study.grid.level(variant, name, "", CORPUS_SECTIONS))
-        corpus, reversal = variant.corpus(name), variant.reversed_corpus(name)
-        for direction, request in zip(DIRECTIONS, (corpus, reversal), strict=True):
-            yield _files(link, [store.file(request, DOCUMENTS)], [folder / direction / DOCUMENTS])
-        yield _rows(study, Entry(reversal, {"corpus": name}), folder / "reversal.json")
-        show = partial(_show_manifest, study, corpus, folder / MANIFEST)
-        yield View([folder / MANIFEST], [str(store.file(corpus, MANIFEST))], show)
+        level = study.grid.level(variant, name, "", CORPUS_SECTIONS)
+        yield study.paths.corpus(name, level), variant.reversed_corpus(name)
 
 
-def _show_manifest(study: Study, corpus: CorpusRequest, path: Path) -> None:
-    write_record(path, manifest_of(study, corpus))
+def corpora(study: Study) -> list[Copy]:
+    """Their descriptions, which every study shows."""
+    found = []
+    for folder, reversal in _corpus_folders(study):
+        corpus = reversal.corpus
+        entry = Entry(reversal, {"corpus": corpus.source.name})
+        found.append(_rows(study, entry, folder / "reversal.json"))
+        found.append(_record(folder / MANIFEST, corpus, partial(manifest_of, study, corpus)))
+    return found
 
 
-def _tokenizers(study: Study, measured: bool = False) -> Iterator[View]:
+def documents(study: Study) -> list[Copy]:
+    return [
+        _files(study, request, [DOCUMENTS], folder / direction)
+        for folder, reversal in _corpus_folders(study)
+        for direction, request in zip(DIRECTIONS, (reversal.corpus, reversal), strict=True)
+    ]
+
+
+def _tokenizer_folders(study: Study) -> Iterator[tuple[Path, TokenizerRequest]]:
     for name, variant in used_corpora(study, TOKENIZER_SECTIONS):
         level = study.grid.level(variant, name, "", TOKENIZER_SECTIONS)
         is_compared = study.cells and name not in variant.controls
         for pairing in variant.pairings(name)[0 if is_compared else -1 :]:
-            request = variant.tokenizers(name, pairing)
-            folder = study.paths.tokenizers(name, pairing, level)
-            sources = list(map(Path, study.store.files(request)))
-            yield _files(copy, sources, [folder / source.name for source in sources])
-            if measured and name in variant.texts:
-                yield _rows(study, Entry(StabilityRequest(request), {}), folder / "stability.json")
+            yield study.paths.tokenizers(name, pairing, level), variant.tokenizers(name, pairing)
 
 
-def _show_pair(study: Study, cell: Cell, seed: int, folder: Path) -> None:
-    stored = find_run(study.store, cell.first_pair(seed).run, seed)
-    if not is_copy(folder, stored.folder):
-        clear(study, folder, new_earlier_folder(study))
-    for name in (RECORD, *stored.record["files"]):
-        if not (folder / name).exists():
-            copy(stored.folder / name if name == RECORD else stored.file(name), folder / name)
-    entry = pairs_of(cell, seed)[0]
-    write_record(folder / METRICS, next(read_entries(study, [entry])))
+def tokenizers(study: Study) -> list[Copy]:
+    """Every study shows these too."""
+    return [_files(study, r, TOKENIZER_FILES, folder) for folder, r in _tokenizer_folders(study)]
 
 
-def folder_of(study: Study, cell: Cell) -> Path:
-    corpus, size = cell.labels["corpus"], cell.labels["size"]
-    return study.paths.cell(cell.labels, study.grid.level(cell.variant, corpus, size))
+def _pair(study: Study, cell: Cell, seed: int) -> Copy:
+    """The seed's first pair, with its tokenizers, its record and its scores."""
+    level = study.grid.level(cell.variant, cell.labels["corpus"], cell.labels["size"])
+    folder, scores = study.paths.cell(cell.labels, level) / f"seed{seed}", cell.first_pair(seed)
+
+    def write() -> None:
+        stored = StoredRun(study.store, study.store.folder(scores.run, seed))
+        for name in stored.names:
+            copy(stored.file(name), folder / name)
+        write_record(folder / _METRICS, next(read_entries(study, pairs_of(cell, seed))))
+
+    weights = (f"{direction}.safetensors" for direction in DIRECTIONS)
+    paths = [folder / name for name in (*weights, *TOKENIZER_FILES, RECORD, _METRICS)]
+    return Copy(paths, [Item(scores.run, seed), Item(scores, seed)], write)
 
 
-def _pair(study: Study, cell: Cell, seed: int, folder: Path) -> View:
-    names = (*(f"{direction}.safetensors" for direction in DIRECTIONS), METRICS)
-    pair = cell.first_pair(seed)
-    needs = [study.store.receipt(pair.run, seed), study.store.rows(pair, seed)]
-    return View(
-        [folder / name for name in names], needs, partial(_show_pair, study, cell, seed, folder)
-    )
+def pairs(study: Study) -> list[Copy]:
+    return [_pair(study, cell, seed) for cell in study.cells for seed in cell.seeds]
 
 
-def _pairs(study: Study) -> Iterator[View]:
-    """Each seed's first. One that has scores and no receipt came in a part, without its weights."""
-    store = study.store
-    for cell in study.cells:
-        folder = folder_of(study, cell)
-        for seed in cell.seeds:
-            pair = cell.first_pair(seed)
-            is_scored = Path(store.rows(pair, seed)).exists()
-            if not is_scored or Path(store.receipt(pair.run, seed)).exists():
-                yield _pair(study, cell, seed, folder / f"seed{seed}")
-
-
-def views_of(study: Study, kind: str) -> list[View]:
-    """What every study shows, of one of the `KINDS`."""
-    return list({"corpora": _corpora, "tokenizers": _tokenizers, "runs": _pairs}[kind](study))
-
-
-def _on_request(study: Study, path: Path) -> Iterator[View]:
-    """Those that are shown only if a target names them, such as `path`."""
-    yield from _tokenizers(study, measured=True)
+def _candidates(study: Study, path: Path) -> Iterator[Copy]:
+    yield from (*corpora(study), *documents(study), *tokenizers(study))
+    for folder, request in _tokenizer_folders(study):
+        if not request.corpus.source.synthetic:
+            yield _rows(study, Entry(StabilityRequest(request), {}), folder / "stability.json")
     for entry in study.kgrams():
         name = "measurements/{corpus}/{unit}.json".format_map(entry.labels)
         yield _rows(study, entry, Path(study.paths.root, name))
     first, number = study.grid.first, path.parent.name.removeprefix("context").removeprefix("seed")
     if not number.isdecimal():
         return
-    for cell in study.cells:
-        yield _pair(study, cell, int(number), folder_of(study, cell) / f"seed{number}")
+    yield from (_pair(study, cell, int(number)) for cell in study.cells)
     for name in first.sources:
         for pairing in first.pairings(name):
-            request = WindowsRequest(first.tokenizers(name, pairing), int(number))
-            folder = study.paths.windows(name, pairing, request.context)
-            sources = list(map(Path, study.store.files(request)))
-            yield _files(link, sources, [folder / source.name for source in sources])
+            windows = WindowsRequest(first.tokenizers(name, pairing), int(number))
+            names = [*(f"{split}.bin" for split in SPLITS), MANIFEST]
+            yield _files(study, windows, names, study.paths.windows(name, pairing, int(number)))
 
 
-def view_at(study: Study, path: Path) -> View | None:
-    """The view that a target names by one of its files."""
-    views = (*_corpora(study), *_on_request(study, path))
-    return next((view for view in views if path in view.paths), None)
+def copy_at(study: Study, file: str) -> Copy:
+    """The one that a target names by one of its files. That may be of any seed or context."""
+    path = Path(study.paths.root, file)
+    for candidate in _candidates(study, path):
+        if path in candidate.paths:
+            return candidate
+    raise StudyError(f"This config has no file {path}.")
+
+
+def write_file(study: Study, file: str) -> None:
+    copy_at(study, file).write()
+
+
+def write_pairs(study: Study) -> None:
+    write_all(copies := pairs(study))
+    print(f"Copied {len(copies):,} pairs to {study.paths.root}/runs.")

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from reversal_invariance.corpus.cautions import cautions
 from reversal_invariance.corpus.reading.selection import listed, select
 from reversal_invariance.corpus.settings import Source
+from reversal_invariance.outputs.copies import documents, write_all
 from reversal_invariance.outputs.gathering import read_entries
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.requests import ReversalRequest
 from reversal_invariance.study.design import Study
+from reversal_invariance.tokenization.requests import ReversalRequest
 
 
 def _files(source: Source) -> Iterator[str]:
     for part, selection in select(source).items() if source.is_local else ():
         files = selection.files
         yield f"{len(files):,} file(s){f' for {part}' if part else ''}: {listed(files)}"
-        yield from (*selection.remarks, *selection.doubts)
+        yield from selection.remarks
 
 
 def _lines(source: Source, record: Record) -> Iterator[str]:
@@ -45,3 +46,9 @@ def describe_corpora(study: Study) -> Iterator[str]:
             axes = "".join(f", {k} {v}" for k, v in entry.labels.items() if "." in k and v)
             yield f"\n{source.name}{axes}: {row['documents']:,} documents, {row['bytes']:,} bytes"
             yield from (f"  {line}" for line in _lines(source, record))
+
+
+def show(study: Study) -> None:
+    """The target `corpora`."""
+    write_all(documents(study))
+    print(*describe_corpora(study), "", sep="\n")

@@ -1,44 +1,15 @@
-"""Which stored records make up a table, and their rows under the names that the config gives."""
+"""The rows of stored records, under the names that the config gives."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reversal_invariance.corpus.settings import opposite
 from reversal_invariance.errors import DamagedError, StudyError
-from reversal_invariance.measurement.register import MEASUREMENTS
+from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.requests import MANIFEST, PretrainedRequest, ScoreRequest
-from reversal_invariance.store.runs import windows_digest
 from reversal_invariance.study.design import Entry, Study
 from reversal_invariance.tokenization.settings import MIRRORED_PAIRINGS
 from reversal_invariance.verdicts.register import TABLES
-
-
-def entries_of(study: Study, rule: str) -> list[Entry]:
-    """Those that one rule reads."""
-    own = {
-        "corpus_table": [study.reversals],
-        "tokenizer_tables": [study.stabilities, study.convergences],
-        "run_tables": [study.pairs],
-        "twin_table": [study.twins],
-        "check_tables": [study.random_checks],
-        "information_tables": [study.kgrams],
-    }
-    entries = [entry for source in own.get(rule, ()) for entry in source()]
-    for name, measurement in MEASUREMENTS.items():
-        if measurement.gathered_by == rule:
-            entries += study.measurements(name)
-    return entries
-
-
-def files_read(study: Study, entries: Iterable[Entry]) -> Iterator[str]:
-    """The records, and the manifests of the text that they scored, which no part carries."""
-    for request, _, seed in entries:
-        yield study.store.rows(request, seed)
-        if isinstance(request, ScoreRequest) and (windows := request.run.windows):
-            yield str(study.store.file(windows, MANIFEST))
-        if isinstance(request, PretrainedRequest):
-            yield str(study.store.file(request.corpus, MANIFEST))
 
 
 def _by_corpus(row: Record) -> Record:
@@ -68,20 +39,17 @@ def _of_other_text(study: Study, scores: Path) -> StudyError:
     # All else that came in that part is as wrong, and nothing else would show it.
     return StudyError(
         f"{scores} {fault}. Remove the part that it came in from {study.paths.parts}, delete "
-        f"everything in {study.store.root} but `runs`, and run the workflow again."
+        f"every folder in {study.store.root} but `runs`, and run the workflow again."
     )
 
 
 def read_entries(study: Study, entries: Iterable[Entry]) -> Iterator[Record]:
-    """Refuses a record that is filed under another's key, or that other text has outdated."""
-    digests: dict[str, str | None] = {}
+    """Refuses a record that other text has outdated."""
     for request, labels, seed in entries:
         record = study.store.read_rows(request, seed)
         if isinstance(request, ScoreRequest) and (windows := request.run.windows):
-            if windows.key not in digests:
-                digests[windows.key] = windows_digest(study.store, windows)
-            if digests[windows.key] not in (None, record["windows"]):
-                raise _of_other_text(study, Path(study.store.rows(request, seed)))
+            if windows.digest_in(study.store) not in (None, record["windows"]):
+                raise _of_other_text(study, study.store.folder(request, seed))
         yield labelled(record, labels)
 
 

@@ -1,48 +1,20 @@
 """Which code made a study, from what, and where."""
 
 import json
-import subprocess
 from collections import Counter
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from reversal_invariance import __version__
+from reversal_invariance.measurement.requests import PretrainedRequest, ScoreRequest
+from reversal_invariance.outputs.copies import manifest_of, used_corpora
 from reversal_invariance.outputs.gathering import read_entries
-from reversal_invariance.store.digest import files_digest
-from reversal_invariance.store.downloads import Download
-from reversal_invariance.store.files import Record, read_record
-from reversal_invariance.store.requests import MANIFEST, DownloadRequest, PretrainedRequest
+from reversal_invariance.store.downloads import Download, DownloadRequest
+from reversal_invariance.store.files import Record, write_record, write_text
 from reversal_invariance.study.design import Study
-
-_NAME = "reversal-invariance"
-
-
-def workflow_digest(root: Path) -> str:
-    """The same for a checkout and for the wheel built from it."""
-    patterns: tuple[str, ...] = (
-        "Snakefile",
-        "rules/*.smk",
-        "workflow/scripts/*.py",
-        "workflow/report/**/*.*",
-    )
-    patterns += ("src/**/*.py", "src/**/templates/*")
-    return files_digest(file for pattern in patterns for file in root.glob(pattern))
-
-
-def _commit(root: Path) -> str | None:
-    """Of a checkout, with `-dirty` if it has changes, or of an installation from a git URL."""
-    if (root / ".git").exists():
-        command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-        return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip()
-    installed = next(iter(metadata.distributions(name=_NAME, path=[str(root.parent)])), None)
-    origin = json.loads((installed and installed.read_text("direct_url.json")) or "{}")
-    commit: str | None = origin.get("vcs_info", {}).get("commit_id")
-    return commit
-
-
-def describe_code(root: Path) -> Record:
-    return {"version": __version__, "commit": _commit(root), "digest": workflow_digest(root)}
+from reversal_invariance.study.grid import CORPUS_SECTIONS
+from reversal_invariance.study.merging import describe_parts
+from reversal_invariance.study.source_code import describe_code
 
 
 def describe_packages() -> dict[str, str]:
@@ -63,9 +35,32 @@ def describe_downloads(study: Study, requests: Iterable[DownloadRequest | None])
 def describe_pretrained(study: Study) -> Record:
     entries = list(study.pretrained())
     scored = [entry.request for entry in entries if isinstance(entry.request, PretrainedRequest)]
-    manifests = {r.corpus.source.name: study.store.file(r.corpus, MANIFEST) for r in scored}
+    manifests = {r.corpus.source.name: study.store.manifest(r.corpus) for r in scored}
     return {
         "pretrained": describe_downloads(study, (d for each in scored for d in each.downloads)),
-        "pretrained_inputs": {name: read_record(m)["sha256"] for name, m in manifests.items()},
+        "pretrained_inputs": {name: m["sha256"] for name, m in manifests.items()},
         "pretrained_jobs": tally_environments(read_entries(study, entries)),
     }
+
+
+def write(study: Study) -> None:
+    """Record the whole config, the code, the inputs, and the software and hardware of the jobs."""
+    write_text(Path(study.paths.config), json.dumps(study.resolved, indent=1) + "\n")
+    corpora = {}
+    for name, variant in used_corpora(study, CORPUS_SECTIONS):
+        level = study.grid.level(variant, name, sections=CORPUS_SECTIONS)
+        corpora[str(Path(name, level))] = manifest_of(study, variant.corpus(name))
+    scores = study.own_scores()
+    runs = (entry.request.run for entry in scores if isinstance(entry.request, ScoreRequest))
+    external = (run.windows.tokenizers.external for run in runs if run.windows)
+    record = {
+        "config": study.resolved,
+        "code": describe_code(),
+        "inputs": {n: {"sha256": c["sha256"], "files": c["files"]} for n, c in corpora.items()},
+        "corpus_jobs": tally_environments(corpora.values()),
+        "training_jobs": tally_environments(read_entries(study, scores)),
+        "parts": list(describe_parts(study)),
+        "packages": describe_packages(),
+        "tokenizers": describe_downloads(study, external),
+    }
+    write_record(Path(study.paths.provenance), record | describe_pretrained(study))

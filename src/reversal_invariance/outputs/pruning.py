@@ -1,16 +1,22 @@
 """Finds what the store holds and the config no longer asks for. Only `prune` removes it."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.store.digest import key_of
-from reversal_invariance.store.requests import RunRequest, ScoreRequest, WindowsRequest
-from reversal_invariance.store.runs import StoredRun, run_named_by, windows_digest
+from reversal_invariance.outputs.copies import corpora, tokenizers
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import Item, items
+from reversal_invariance.study.batches import run_of
+from reversal_invariance.study.checks import check_budgets
 from reversal_invariance.study.design import Study
+from reversal_invariance.study.work import in_order, read_for
 from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.training.requests import RunRequest, TaskRequest
+from reversal_invariance.training.stored import StoredRun
 
 
 class Unused(NamedTuple):
@@ -25,34 +31,25 @@ def _size(path: Path) -> int:
 
 def _wanted(study: Study) -> set[Path]:
     """All that any target of this config reads, the experiments and rate trials included."""
-    store, wanted = study.store, set()
-    if any(Path(store.root).glob(f"{RunRequest.FOLDER}/task/*")):
+    store = study.store
+    if (store.root / TaskRequest.FOLDER).exists():
         for experiment in HYPOTHESES:
             study.experiments.arms(experiment)  # Or a mistake in it would cost all its runs.
-    for request in study.requests.values():
-        if not isinstance(request, RunRequest | ScoreRequest):
-            wanted.add(store.file(request).parent)
-    for request, _, seed in study.all_entries:
-        if isinstance(request, ScoreRequest) and seed is not None:
-            run, windows = request.run, windows_digest(store, request.run.windows)
-            wanted |= {
-                Path(store.rows(request, seed)).parent,
-                Path(store.receipt(run, seed)).parent,
-            }
-            name = (
-                key_of(run.identity(windows, seed))
-                if windows
-                else run_named_by(store, run, seed, None)
-            )
-            wanted |= {store.runs / name, store.checkpoints / name} if name else set()
-            if windows and run.ladder:
-                wanted.add(store.trunks / run.trunk_name(windows, seed))
+    copied = (item for copy in tokenizers(study) + corpora(study) for item in copy.needs)
+    wanted = set()
+    for request, seed in in_order([*read_for(study.all_entries), *copied], lambda _: False):
+        if not (folder := request.folder_in(store, seed)):
+            continue
+        wanted.add(folder)
+        if isinstance(request, RunRequest) and seed is not None:
+            ladder = request.ladder_name(str(request.windows_digest(store, seed)), seed)
+            wanted |= {store.checkpoints / folder.name, store.shared_checkpoints / ladder}
     return wanted
 
 
-def _about(folder: Path) -> str:
+def _about(store: Store, folder: Path) -> str:
     try:
-        record = StoredRun(folder).record
+        record = StoredRun(store, folder).record
     except StudyError:
         return "a damaged run"
     identity = record["identity"]
@@ -73,26 +70,27 @@ def _below(folder: Path, wanted: set[Path], ancestors: set[Path]) -> Iterator[Pa
             yield child
 
 
-def find_unused(study: Study, earlier: list[str]) -> list[Unused]:
-    store, wanted = study.store, _wanted(study) | {study.store.outlines}
-    kinds = {store.checkpoints: "an unfinished run", store.trunks: "the trunk of a ladder"}
+def find_unused(study: Study) -> list[Unused]:
+    store, wanted = study.store, _wanted(study)
+    kinds = {
+        store.checkpoints: "an unfinished run",
+        store.shared_checkpoints: "the start of a ladder",
+    }
     ancestors = {parent for path in wanted for parent in path.parents} | {store.runs, *kinds}
     found = []
-    for path in _below(Path(store.root), wanted, ancestors) if Path(store.root).exists() else ():
-        about = _about(path) if path.parent == store.runs else kinds.get(path.parent, "")
+    for path in _below(store.root, wanted, ancestors) if store.root.exists() else ():
+        about = _about(store, path) if path.parent == store.runs else kinds.get(path.parent, "")
         found.append(Unused(path, _size(path), about))
-    for path in map(Path, earlier):
+    for path in sorted(study.paths.earlier.glob("*/")):
         runs = "with the runs that it had" if (path / "runs").exists() else "tables and figures"
         found.append(Unused(path, _size(path), f"an earlier config's results, {runs}"))
     return found
 
 
-def windows_of(study: Study) -> list[WindowsRequest]:
-    """Until these are cut, it is not known which stored runs the study would use."""
-    runs = (
-        entry.request.run for entry in study.own_scores() if isinstance(entry.request, ScoreRequest)
-    )
-    return list({run.windows.key: run.windows for run in runs if run.windows}.values())
+def needed_first(study: Study) -> list[Item]:
+    """Until their windows are cut, it is not known which stored runs the study would use."""
+    runs = (run_of(entry.request) for entry in study.own_scores())
+    return items(*(run.windows for run in runs if run))
 
 
 def listing(unused: list[Unused]) -> str:
@@ -111,7 +109,16 @@ def listing(unused: list[Unused]) -> str:
     )
 
 
-def preview(study: Study, earlier: list[str]) -> str:
-    uncut = any(windows_digest(study.store, windows) is None for windows in windows_of(study))
+def preview(study: Study) -> str:
+    uncut = any(not study.store.has(*windows) for windows in needed_first(study))
     doubt = "\nSome windows are yet to be cut. A listed run that turns out to match them stays."
-    return listing(find_unused(study, earlier)) + (doubt if uncut else "")
+    return listing(find_unused(study)) + (doubt if uncut else "")
+
+
+def prune(study: Study) -> None:
+    """Say what the config does not ask for, and then remove it."""
+    check_budgets(study)
+    unused = find_unused(study)
+    print(listing(unused), flush=True)
+    for entry in unused:
+        shutil.rmtree(entry.path)

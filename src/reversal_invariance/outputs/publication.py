@@ -17,7 +17,7 @@ def files_of(study: Study) -> list[str]:
     return [*tables, *figures, paths.config, paths.provenance]
 
 
-def publish(study: Study) -> str:
+def publish(study: Study) -> None:
     """Copy a study's files, in the place of those that were published before."""
     files = list(map(Path, files_of(study)))
     for part in _PARTS:
@@ -28,4 +28,4 @@ def publish(study: Study) -> str:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
     megabytes = sum(file.stat().st_size for file in files) / 1e6
-    return f"Published {len(files)} files, {megabytes:.1f} MB, in {PUBLISHED.root}."
+    print(f"Published {len(files)} files, {megabytes:.1f} MB, in {PUBLISHED.root}.")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import polars as pl
 
 from reversal_invariance.columns import is_axis
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.wording import MEANINGS, altered, counted, joined, level
 from reversal_invariance.store.files import Record
@@ -14,6 +13,7 @@ from reversal_invariance.training.objectives.register import NLL
 from reversal_invariance.verdicts.cells import value_text
 from reversal_invariance.verdicts.rules import MIN_SEEDS
 from reversal_invariance.verdicts.tables import under_nll
+from reversal_invariance.windows.files import BLOCKS
 
 _UNITS = {"codepoint": "code point", "grapheme": "grapheme cluster"}
 

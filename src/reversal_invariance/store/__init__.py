@@ -1,1 +1,1 @@
-"""Finished work, filed under what decides it."""
+"""Keeps each stage's output, filed under what decides it."""

@@ -1,15 +1,36 @@
 """Published files, pinned to a commit and to their SHA-256. They stay in the hub's cache."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from reversal_invariance.errors import DamagedError, StudyError
 from reversal_invariance.store.digest import key_of, sha256_of
-from reversal_invariance.store.files import Record, read_record
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.folder import Store
 from reversal_invariance.store.hub import TOKENIZER, Repository
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import MANIFEST, DownloadRequest
+from reversal_invariance.store.request import MANIFEST, Request
+
+
+@dataclass(frozen=True)
+class DownloadRequest(Request):
+    """A published tokenizer, or with `weights` its model too, as they were when first asked for."""
+
+    FOLDER, RULE, MAKER = "downloads", "download", "tokenization.jobs:download"
+    REVISION = 1
+    place: str
+    revision: str | None
+    weights: bool
+    content: str  # a digest of files on disk, which stands in for their place
+
+    def decided_by(self) -> list[Any]:
+        return [self.REVISION, self.content or self.place, self.revision, self.weights]
+
+    @property
+    def label(self) -> str:
+        return self.place
 
 
 def content_of(digests: Iterable[tuple[str, str]]) -> str:
@@ -31,8 +52,8 @@ class Download:
     """Files on disk have no revision."""
 
     def __init__(self, store: Store, request: DownloadRequest) -> None:
-        self.place, self._path = request.place, store.file(request, MANIFEST)
-        self.manifest = read_record(self._path)
+        self.place, self._path = request.place, store.folder(request) / MANIFEST
+        self.manifest = store.manifest(request)
         self.revision = self.manifest["revision"]
 
     @cached_property

@@ -37,3 +37,12 @@ def describe_environment() -> Record:
         "python": platform.python_version(),
         "packages": {name: version(name) for name in _PACKAGES if name in sys.modules},
     }
+
+
+def job_threads() -> int:
+    """Snakemake tells each job its threads in this way."""
+    return int(os.environ.get("OMP_NUM_THREADS", 1))
+
+
+# Otherwise glibc hands memory back after each training step, and faults it in again.
+ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": "1000000000", "MALLOC_MMAP_THRESHOLD_": "33554432"}

@@ -70,15 +70,6 @@ def copy(source: Path, path: Path) -> None:
         shutil.copy2(source, scratch)
 
 
-def link(source: Path, path: Path) -> None:
-    """A second name for a file, or a copy where the file system has no such thing."""
-    with atomic(path) as scratch:
-        try:
-            scratch.hardlink_to(source)
-        except OSError:
-            shutil.copy2(source, scratch)
-
-
 def check_format(path: Path, found: object) -> None:
     if str(found) != str(FORMAT):
         raise StudyError(

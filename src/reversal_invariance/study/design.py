@@ -8,32 +8,29 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from reversal_invariance.columns import cell_keys
 from reversal_invariance.config.checks import check_defined, check_pretrained, check_reversal
 from reversal_invariance.config.limits import check_extent
 from reversal_invariance.config.loading import checked, resolve
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.register import MEASUREMENTS
-from reversal_invariance.models.register import TRANSFORMER
-from reversal_invariance.report.figures.register import figures_of
-from reversal_invariance.store.files import Record
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import (
-    ConvergenceRequest,
+from reversal_invariance.measurement.requests import (
     KgramRequest,
     MeasurementRequest,
     PretrainedRequest,
     RandomCheckRequest,
-    Request,
     ScoreRequest,
-    StabilityRequest,
-    WindowsRequest,
 )
+from reversal_invariance.models.register import TRANSFORMER
+from reversal_invariance.report.figures.register import figures_of
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import Request
 from reversal_invariance.study.experiments import Experiments
 from reversal_invariance.study.fingerprints import Fingerprints
 from reversal_invariance.study.grid import CORPUS_SECTIONS, TOKENIZER_SECTIONS, Cell, Grid
 from reversal_invariance.study.layout import Layout
 from reversal_invariance.study.variant import Variant
+from reversal_invariance.tokenization.requests import ConvergenceRequest, StabilityRequest
 from reversal_invariance.training.experiments.settings import HYPOTHESES
 from reversal_invariance.verdicts.register import (
     LATEX_TABLES,
@@ -92,6 +89,8 @@ class Study:
         for name in self.hypotheses:
             self.experiments.arms(name)
         self.figures = figures_of(config.topics)
+        # An experiment's and the published models' are drawn with their tables.
+        self.main_figures = figures_of({"pairs", *config.topics} - {"pretrained", *HYPOTHESES})
         self.tables = STUDY_TABLES + [t for name in self.hypotheses for t in tables_of(name)]
         self.tables += PRETRAINED_NAMES if config.pretrained else []
         empty = () if self.cells else ("gaps", "tokenizers")
@@ -190,9 +189,9 @@ class Study:
         for cell in firsts.values():
             for factor in self.config.learning_rate_factors:
                 scale = factor * cell.run.training.learning_rate_scale
-                run = replace(
-                    cell.run, training=replace(cell.run.training, learning_rate_scale=scale)
-                )
+                training = replace(cell.run.training, learning_rate_scale=scale)
+                title = f"{cell.run.title} factor {factor:g}"
+                run = replace(cell.run, training=training, title=title)
                 scores = ScoreRequest(run, cell.scores.windows, "validation")
                 yield Entry(scores, cell.labels | {"factor": factor}, cell.seeds[0])
 
@@ -226,72 +225,30 @@ class Study:
             *{(e.request.key, e.seed): e for e in answers}.values(),
         ]
 
+    def on_text(self) -> list[Entry]:
+        """The measurements that need no trained model."""
+        return [*self.stabilities(), *self.convergences(), *self.kgrams(), *self.random_checks()]
+
+    def on_runs(self) -> list[Entry]:
+        """Every registered measurement, of each cell."""
+        return [entry for name in MEASUREMENTS for entry in self.measurements(name)]
+
     def measured(self) -> list[Entry]:
         """All that the study's tables read, apart from the descriptions of its corpora."""
-        entries = [*self.stabilities(), *self.convergences(), *self.kgrams(), *self.random_checks()]
-        entries += [*self.pretrained(), *self.own_scores()]
-        return entries + [entry for name in MEASUREMENTS for entry in self.measurements(name)]
+        return [*self.on_text(), *self.pretrained(), *self.own_scores(), *self.on_runs()]
 
     @cached_property
     def all_entries(self) -> list[Entry]:
         """With those of the targets that the study does not run by itself, where they are valid."""
-        entries = [*self.reversals(), *self.stabilities(), *self.convergences(), *self.kgrams()]
-        entries += [*self.random_checks(), *self.pairs(), *self.twins(), *self.trials()]
-        entries += [entry for name in MEASUREMENTS for entry in self.measurements(name)]
+        entries = [*self.reversals(), *self.on_text(), *self.pairs(), *self.twins()]
+        entries += [*self.trials(), *self.on_runs()]
         for optional in [*map(self.answers, HYPOTHESES), self.pretrained()]:
             with suppress(StudyError):
                 entries += optional
         return entries
 
-    @cached_property
-    def requests(self) -> dict[str, Request]:
-        """Everything that a target can ask for, by key."""
-        pending: list[Request] = [entry.request for entry in self.all_entries]
-        first = self.grid.first
-        for name in first.sources:
-            pending += [first.reversed_corpus(name)]
-            pending += [WindowsRequest(first.tokenizers(name, p), 0) for p in first.pairings(name)]
-        for name, variant in self.variants(TOKENIZER_SECTIONS):
-            pending += [variant.tokenizers(name, pairing) for pairing in variant.pairings(name)]
-        found: dict[str, Request] = {}
-        for request in pending:
-            if found.setdefault(request.key, request) is request:
-                pending += request.parts()
-        return found
-
-    @cached_property
-    def scores_of(self) -> dict[str, list[ScoreRequest]]:
-        """By the key of their run."""
-        found: dict[str, list[ScoreRequest]] = {}
-        for request in self.requests.values():
-            if isinstance(request, ScoreRequest):
-                found.setdefault(request.run.key, []).append(request)
-        return found
-
-    @cached_property
-    def _run_labels(self) -> dict[str, Record]:
-        scores = ((entry.request, entry.labels) for entry in reversed(self.all_entries))
-        return {r.run.key: labels for r, labels in scores if isinstance(r, ScoreRequest)}
-
-    def title(self, key: str) -> str:
-        """What a run's lines of progress call it."""
-        labels = self._run_labels[key]
-        keys = cell_keys(labels) or ["task", "condition", "objective", "weight"]
-        shown = [str(labels[name]) for name in keys if labels[name] is not None]
-        factor = [f"factor {labels['factor']:g}"] if "factor" in labels else []
-        shown += ["reversed tokenizer"] if labels.get("tokenizer") == "reversed" else []
-        return " ".join([*shown, *factor, *(["twin"] if self.request(key).kind == "twin" else [])])
-
-    def request(self, key: str) -> Any:
-        """Windows can be asked for at any context."""
-        tokens, _, context = key.partition("/")
-        if key not in self.requests and isinstance(
-            cut := self.requests.get(f"{tokens}/0"), WindowsRequest
-        ):
-            return replace(cut, context=int(context))
-        if key not in self.requests:
-            raise StudyError(
-                f"The config asks for nothing under the key {key}. If the config or a corpus was "
-                "edited while the workflow ran, run it again."
-            )
-        return self.requests[key]
+    def take_fingerprints(self) -> None:
+        """Of every file that any target may read. Making a request takes those that it needs."""
+        for name in self.grid.first.sources:
+            self.grid.first.reversed_corpus(name)
+        self.all_entries  # noqa: B018

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from reversal_invariance.config.checks import check_objective
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.requests import RunRequest, ScoreRequest, WindowsRequest
-from reversal_invariance.study.grid import MAX_PAIRS
+from reversal_invariance.study.grid import MAX_PAIRS, title_of
 from reversal_invariance.study.variant import Variant
 from reversal_invariance.training.experiments.settings import (
     EASY_FORMAT,
@@ -23,7 +23,9 @@ from reversal_invariance.training.experiments.settings import (
     TaskChoice,
 )
 from reversal_invariance.training.objectives.settings import PLAIN, ObjectiveKind, ObjectiveSettings
+from reversal_invariance.training.requests import RunRequest
 from reversal_invariance.training.settings import CurveSettings
+from reversal_invariance.windows.requests import WindowsRequest
 
 _FEW_WINDOWS = 64
 _CONTROLS = (("facts", "forward"), ("chain", "in-order"))
@@ -142,8 +144,9 @@ class Experiments:
                 f"`order` exceeds the {task.context} tokens of `{task.key}`. Lower it."
             )
         training = replace(base.training(budget.size), devices=1, objective=objective)
-        # Version 1 draws its questions first, and its training problems from the same stream.
-        questions = settings.pop("questions", 0) if self._config.version >= 2 else 0
+        is_apart = self._config.reasoning_order.independent_test
+        questions = settings.pop("questions", 0) if is_apart else 0
+        labels = {"task": name, "condition": condition} | objective.labels
         on_text = name == "text"
         run = RunRequest(
             "task",
@@ -153,8 +156,8 @@ class Experiments:
             CurveSettings(1, _FEW_WINDOWS),
             base.fingerprints.of_objective(objective.kind, "objectives.losses"),
             TaskChoice(name, "" if on_text else condition, settings, bool(questions)),
+            title_of(labels, labels),
         )
         tested = getattr(budget, "test_windows", _FEW_WINDOWS)
-        labels = {"task": name, "condition": condition} | objective.labels
         scores = ScoreRequest(run, tested, questions=questions)
         return Arm(labels, scores, seeds, budget.size)

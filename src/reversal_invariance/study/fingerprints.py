@@ -6,28 +6,24 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from reversal_invariance.corpus.content import content_of
 from reversal_invariance.corpus.reading.files import read_files
-from reversal_invariance.corpus.reading.formats import format_of
-from reversal_invariance.corpus.reading.selection import Selection, on_disk, select
+from reversal_invariance.corpus.reading.selection import on_disk, select
 from reversal_invariance.corpus.settings import Source
 from reversal_invariance.errors import StudyError
 from reversal_invariance.models.user_code import code_digest, module_file
 from reversal_invariance.store import downloads
-from reversal_invariance.store.digest import key_of, sha256_of
+from reversal_invariance.store.digest import sha256_of
 from reversal_invariance.store.files import Record, read_record, write_record
+from reversal_invariance.store.folder import state_of
 from reversal_invariance.store.hub import Repository, is_on_disk
+from reversal_invariance.study.layout import SCRATCH
 
 # Only saves time: without it, every file is read through again.
-_CACHE = Path(".snakemake/reversal-invariance/digests.json")
+_CACHE = SCRATCH / "digests.json"
 # A file this young could change again without its clock moving on.
 _SETTLED_NS = 3 * 10**9
 _DOCUMENTS_TO_TRY = 20
-
-
-def content_of(parts: dict[str, Selection], digests: Mapping[Path, str]) -> str:
-    """From each file's SHA-256, in reading order. Of its path, only the format counts."""
-    files = ((part, file) for part, selection in parts.items() for file in selection.files)
-    return key_of([[part, format_of(f.name), f.member, digests[f.path]] for part, f in files])
 
 
 def _name_of(source: Source) -> str:
@@ -36,18 +32,16 @@ def _name_of(source: Source) -> str:
 
 
 def _digests(files: list[Path]) -> list[str]:
-    """An edit can keep a file's size and date, but not the time of its last change of status."""
     cache: Record = {}
     fresh: Record = {}
     found = []
     with suppress(FileNotFoundError, StudyError):
         cache = read_record(_CACHE)
     for file in files:
-        status, name = file.stat(), str(file.absolute())
-        state = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+        state, name = list(state_of(file)), str(file.absolute())
         entry = cache.get(name)
         if not entry or entry["state"] != state:
-            settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+            settled = time.time_ns() - file.stat().st_ctime_ns > _SETTLED_NS
             entry = {"state": state, "sha256": sha256_of(file)}
             fresh |= {name: entry} if settled else {}
         found.append(entry["sha256"])
@@ -60,17 +54,16 @@ class Fingerprints:
     """Each is taken once. A job is given those that were taken when the DAG was built."""
 
     def __init__(self, known: Mapping[str, str] | None = None, read_text: bool = True) -> None:
-        self.known, self._read_text = dict(known or {}), read_text
+        self.known, self.read_text = dict(known or {}), read_text
         self._tried: set[str] = set(self.known)
         self.remarks: dict[str, None] = {}  # on the files of corpora, in order and each once
 
-    def _try(self, source: Source, name: str, is_strict: bool) -> None:
+    def _try(self, source: Source, name: str) -> None:
         parts = select(source)
         for selection in parts.values():
-            if is_strict and selection.doubts:
+            if selection.doubts:
                 raise StudyError(f"`path`: {selection.doubts[0]}")
-            remarks = (*selection.remarks, *selection.doubts)
-            self.remarks |= dict.fromkeys(f"Corpus {source.name}: {remark}" for remark in remarks)
+            self.remarks |= dict.fromkeys(f"Corpus {source.name}: {r}" for r in selection.remarks)
         # Its first documents show a wrong column or encoding.
         for rows in read_files(parts, source).values():
             list(itertools.islice(rows, _DOCUMENTS_TO_TRY))
@@ -79,14 +72,14 @@ class Fingerprints:
             self.known[name] = content_of(parts, dict(zip(files, _digests(files), strict=True)))
             self.known[f"other {name}"] = str(sum(len(part.left_out) for part in parts.values()))
 
-    def of_corpus(self, source: Source, is_strict: bool) -> str:
-        """If `is_strict`, files that seem to be the wrong text are refused."""
+    def of_corpus(self, source: Source) -> str:
+        """Files that seem to be the wrong text are refused."""
         name = _name_of(source)
-        if not (source.is_local and self._read_text):
+        if not (source.is_local and self.read_text):
             return name if source.is_local else ""
         if name not in self._tried and repr(source) not in self._tried:
             try:
-                self._try(source, name, is_strict)
+                self._try(source, name)
             except StudyError as error:
                 raise StudyError(f"corpus {source.name}, {error}") from None
             self._tried.add(repr(source))

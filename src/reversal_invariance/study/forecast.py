@@ -10,14 +10,13 @@ from statistics import fmean
 
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.intervals import Estimate
-from reversal_invariance.measurement.pooling import BLOCKS
 from reversal_invariance.models.cards import visible_cards
 from reversal_invariance.models.cost import Counts
 from reversal_invariance.models.settings import Architecture
-from reversal_invariance.store.environment import usable_cores
+from reversal_invariance.store.environment import ALLOCATOR, usable_cores
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Effort, Efforts, Step
-from reversal_invariance.study.warm import ALLOCATOR
+from reversal_invariance.windows.files import BLOCKS
 
 _SMALL = Architecture(1, 32, 2, "rotary", 64, recipe="shift")
 # Mostly Python's own time, like the jobs that train nothing.
@@ -59,7 +58,7 @@ def _timed(steps: list[Step], processes: int, device: str) -> dict[Step, float]:
 
 
 def _worth_timing(study: Study) -> list[Step]:
-    """The steps that cost most in all. An external family is not built before it is vetted."""
+    """The steps that cost most in all. An external family is not built before it is validated."""
     totals: dict[Step, float] = defaultdict(float)
     for _, (_, step, steps) in Efforts(study).remaining():
         if step and not step.shape.is_external and step.seconds < _LONGEST_STEP:
@@ -91,7 +90,7 @@ class Machine:
         return seconds
 
     def seconds_for(self, study: Study) -> float:
-        """Wall time, for what the store lacks. Each kind of job waits for the one before."""
+        """Wall time, for what the store lacks. Each kind of value waits for the one before."""
         efforts, total, of_models = Efforts(study), 0.0, 0.0
         longest: dict[type, float] = defaultdict(float)
         for request, effort in efforts.remaining():

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
@@ -19,14 +20,15 @@ from reversal_invariance.config.axes import (
 from reversal_invariance.config.checks import check_defined
 from reversal_invariance.config.settings import Axes, Config, ModelAxes, Sweep
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.models.register import family_of
 from reversal_invariance.models.settings import DIMENSIONS
 from reversal_invariance.store.digest import key_of
 from reversal_invariance.store.files import Record
-from reversal_invariance.store.requests import RunRequest, ScoreRequest
 from reversal_invariance.study.variant import Variant
-from reversal_invariance.tokenization.settings import CROSSED, TokenizerSettings
+from reversal_invariance.tokenization.settings import CROSSED, SPACE_BEFORE, TokenizerSettings
 from reversal_invariance.training.objectives.settings import PLAIN
+from reversal_invariance.training.requests import RunRequest
 
 MAX_PAIRS = 10_000
 # The sections of the config that decide a corpus's documents, and those that decide its tokens.
@@ -62,6 +64,10 @@ class Cell:
         return self.first_pair(self.seeds[0]).run
 
 
+def title_of(labels: Record, keys: Iterable[str]) -> str:
+    return " ".join(str(labels[key]) for key in keys if labels[key] is not None)
+
+
 def _for_controls(config: Config) -> Config:
     """Controls have their own budget and tokenizer, one CPU and NLL, to work in any study."""
     own = config.controls
@@ -69,7 +75,7 @@ def _for_controls(config: Config) -> Config:
     return replace(
         config,
         reversal="codepoint",
-        tokenizer=TokenizerSettings(),
+        tokenizer=TokenizerSettings(vocab_size=512, training_mb=4, segmentation=SPACE_BEFORE),
         training=replace(training, batch_tokens=None, device="cpu", devices=1, objective=PLAIN),
         evaluation=replace(config.evaluation, test_windows=own.test_windows),
     )
@@ -196,6 +202,7 @@ class Grid:
         names = (corpus, pairing, size, positions, context)
         if (*names, run.key) not in self._cells:
             labels = dict(zip(CELL, names, strict=True)) | self._labels(variant, run, corpus, size)
+            run = replace(run, title=title_of(labels, cell_keys(labels)))
             limit = variant.config.evaluation.test_windows
             scores = ScoreRequest(run, limit, on_passages=on_passages, is_crossed=is_crossed)
             self._cells[*names, run.key] = Cell(labels, variant, scores, [], is_control)

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+# For what only saves time, or passes from Snakemake to its jobs.
+SCRATCH = Path(".snakemake/reversal-invariance")
+
 
 class Layout:
     def __init__(self, root: str) -> None:
@@ -13,6 +16,22 @@ class Layout:
         self.report = f"{root}/report.html"
         self.earlier = Path(root, "earlier")
         self.parts = Path(root, "parts")
+        self.jobs = Path(root, "jobs")
+
+    def job(self, rule: str, name: str) -> str:
+        """The output of a job that fills the store."""
+        return f"{self.jobs}/{rule}/{name}.json"
+
+    def snapshot(self, name: str) -> str:
+        return f"{self.jobs}/open_study/{name}/snapshot.json"
+
+    def snapshots(self) -> list[Path]:
+        """One, unless the study was never opened, or another's folder was copied over it."""
+        return sorted(self.jobs.glob("open_study/*/snapshot.json"))
+
+    def part_files(self) -> list[Path]:
+        """macOS leaves hidden files beside those that it copies."""
+        return sorted(self.parts.glob("[!.]*.zip"))
 
     def table(self, name: str) -> str:
         return f"{self.root}/tables/{name}.csv"
@@ -46,7 +65,7 @@ class Layout:
     def windows(self, corpus: str, pairing: str, context: int) -> Path:
         return Path(self.root, "windows", corpus, pairing, f"context{context}")
 
-    def cell(self, labels: dict[str, object], level: str = "", under: str = "runs") -> Path:
+    def cell(self, labels: dict[str, object], level: str = "") -> Path:
         names = labels | {"positions": labels["positions"] or "own"}
         cell = "{corpus}/{pairing}/{size}/{positions}/context{context}".format_map(names)
-        return Path(self.root, under, cell, level)
+        return Path(self.root, "runs", cell, level)

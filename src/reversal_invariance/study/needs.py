@@ -1,6 +1,5 @@
 """What a job needs of a machine, estimated from the config."""
 
-import math
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,28 +7,26 @@ from typing import NamedTuple
 
 from reversal_invariance.corpus.packages import PACKAGES
 from reversal_invariance.corpus.reading.selection import select
+from reversal_invariance.corpus.requests import CorpusRequest
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE, Source
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.requests import PretrainedRequest
 from reversal_invariance.models import cost
 from reversal_invariance.store.downloads import Download
-from reversal_invariance.store.files import read_record
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import (
-    MANIFEST,
-    PretrainedRequest,
-    Request,
-    RunRequest,
-    TokenizerRequest,
-)
+from reversal_invariance.store.files import Record, read_record
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import MANIFEST, Request
+from reversal_invariance.tokenization.requests import TokenizerRequest
 from reversal_invariance.tokenization.settings import BYTE_TOKENS, beyond_ascii, exact_merges
 from reversal_invariance.training.experiments.settings import FactSettings, ProblemSettings
 from reversal_invariance.training.objectives.register import NLL
+from reversal_invariance.training.requests import RunRequest
 
 FLOAT_BYTES = 4
 # Slow on purpose: a retry costs more than a generous request.
 _FLOPS_PER_SECOND = {"cpu": 1e10, "gpu": 2e13}
 _SECONDS_PER_STEP = 0.02
-_START_MINUTES = 10
+START_MINUTES = 10
 _LIBRARIES_MB = {"cpu": 1500, "gpu": 6000}
 # Weights, gradient and two moments, a checkpoint's copies of them, and the pair's other model.
 _COPIES_OF_WEIGHTS = 14
@@ -41,6 +38,8 @@ _PASSES = 2
 # Four readings, two orders each of words and of sentences, and a reversed model.
 _PUBLISHED_PASSES = 9
 _EXPANSION = {".gz": 3, ".bz2": 4, ".xz": 4, ".zst": 4, ".zstd": 4, ".parquet": 2}
+# By a corpus's key, since listing its files takes time.
+_listed: dict[str, float | None] = {}
 
 
 class Needs(NamedTuple):
@@ -50,7 +49,7 @@ class Needs(NamedTuple):
     tokens: int
     flops: float
     megabytes: int
-    minutes: int
+    minutes: float  # beyond those for starting
     gpus: int
     local_gpus: int  # on a machine that has some
     threads: int
@@ -71,34 +70,45 @@ def text_bytes(source: Source) -> float | None:
 
 
 @cache
-def _alphabet(manifest: Path) -> str:
-    return str(read_record(manifest)["alphabet"])
+def _described(store: Store, folder: Path) -> Record:
+    """The manifest of a corpus, which each of its runs asks for."""
+    return read_record(store.checked(folder, MANIFEST))
+
+
+def megabytes_of(store: Store, request: Request) -> float | None:
+    """Of the corpus that it reads, if that can be told."""
+    corpus: CorpusRequest = getattr(request, "corpus", request)  # type: ignore[arg-type]
+    if store.has(corpus):
+        return float(_described(store, store.folder(corpus))["bytes"]) / MEGABYTE
+    if corpus.key not in _listed:
+        _listed[corpus.key] = text_bytes(corpus.source)
+    return None if (size := _listed[corpus.key]) is None else size / MEGABYTE
 
 
 def vocab_size(store: Store, tokenizers: TokenizerRequest) -> int:
     """With the boundary token. Until the text or an external tokenizer is at hand, as asked for."""
-    if tokenizers.external and store.file(tokenizers.external, MANIFEST).exists():
+    if tokenizers.external and store.has(tokenizers.external):
         return 1 + int(Download(store, tokenizers.external).manifest["vocab_size"])
     if tokenizers.corpus.source.synthetic:
         return 1 + _MOST_SYMBOLS
-    size, manifest = tokenizers.settings.vocab_size, store.file(tokenizers.corpus, MANIFEST)
-    if tokenizers.pairing != "exact" or not manifest.exists():
+    size = tokenizers.settings.vocab_size
+    if tokenizers.pairing != "exact" or not store.has(tokenizers.corpus):
         return 1 + size
-    alphabet = _alphabet(manifest.absolute())
+    alphabet = _described(store, store.folder(tokenizers.corpus))["alphabet"]
     merges = exact_merges(size, alphabet) if tokenizers.settings.uses("vocab_size") else 0
     return 1 + BYTE_TOKENS + beyond_ascii(alphabet) + merges
 
 
 def counts_of(store: Store, run: RunRequest) -> cost.Counts:
-    """An external family's are known once it has been vetted."""
-    if run.vetting and store.file(run.vetting).exists():
-        return cost.Counts(**store.read_rows(run.vetting))
+    """An external family's are known once it has been validated."""
+    if run.family and store.has(run.family):
+        return cost.Counts(**store.read_rows(run.family))
     return cost.Counts.of(run.architecture)
 
 
 def prerequisites(run: RunRequest) -> list[Request]:
     """What must be stored before its needs can be told."""
-    return [part for part in (run.vetting, run.windows and run.windows.tokenizers.external) if part]
+    return [part for part in (run.family, run.windows and run.windows.tokenizers.external) if part]
 
 
 def vocabulary_of(store: Store, run: RunRequest) -> int:
@@ -142,7 +152,7 @@ def needs_of(store: Store, run: RunRequest, tested: int | None = None) -> Needs:
         tokens,
         float(tokens * per_token),
         devices * (_LIBRARIES_MB[device] + FLOAT_BYTES * numbers // MEGABYTE),
-        _START_MINUTES + math.ceil(seconds / 60),
+        seconds / 60,
         devices if device == "gpu" else 0,
         0 if training.device == "cpu" else devices,
         training.threads * devices,
@@ -151,13 +161,13 @@ def needs_of(store: Store, run: RunRequest, tested: int | None = None) -> Needs:
 
 def needs_of_published(store: Store, request: PretrainedRequest) -> Needs:
     """From the size of its files, once they are fetched. They may hold two bytes for a weight."""
-    fetched = (d for d in request.downloads if store.file(d, MANIFEST).exists())
+    fetched = (d for d in request.downloads if store.has(d))
     parameters = max((Download(store, d).manifest["bytes"] // 2 for d in fetched), default=0)
     device = "gpu" if request.device == "gpu" else "cpu"
     tokens = _PUBLISHED_PASSES * request.windows * request.context
     flops = 2.0 * parameters * tokens
     numbers = 2 * parameters + _MOST_LOGITS
     megabytes = _LIBRARIES_MB[device] + FLOAT_BYTES * numbers // MEGABYTE
-    minutes = _START_MINUTES + math.ceil(flops / _FLOPS_PER_SECOND[device] / 60)
+    minutes = flops / _FLOPS_PER_SECOND[device] / 60
     gpus, local_gpus = int(device == "gpu"), int(request.device != "cpu")
     return Needs(parameters, tokens, flops, megabytes, minutes, gpus, local_gpus, 1)

@@ -4,8 +4,9 @@ import os
 from collections import defaultdict
 
 from reversal_invariance.errors import StudyError
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import MeasurementRequest, Request, ScoreRequest
+from reversal_invariance.measurement.requests import MeasurementRequest, ScoreRequest
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import Request
 from reversal_invariance.study.design import Entry, Study
 from reversal_invariance.study.effort import Efforts
 
@@ -13,7 +14,7 @@ MOST_PARTS = 1000
 
 
 def _group_of(request: Request) -> str:
-    """A measurement needs the weights of all its cell's seeds, and a ladder needs its trunk."""
+    """A measurement needs the weights of all its cell's seeds, and a ladder its checkpoints."""
     if isinstance(request, MeasurementRequest):
         request = request.scores
     if isinstance(request, ScoreRequest):

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reversal_invariance.corpus.settings import DIRECTIONS, MEGABYTE
-from reversal_invariance.store.requests import Request, RunRequest, WindowsRequest
+from reversal_invariance.store.request import Request
+from reversal_invariance.study.budgets import shorter_budgets
 from reversal_invariance.study.design import Study
-from reversal_invariance.study.ladders import shorter_rungs
 from reversal_invariance.study.needs import (
     FLOAT_BYTES,
+    START_MINUTES,
     needs_of,
     prerequisites,
     text_bytes,
     vocab_size,
 )
+from reversal_invariance.training.requests import RunRequest
+from reversal_invariance.windows.requests import WindowsRequest
 
 _PARQUET_SHARE = 0.55
 _REPORT_BYTES = 15 * MEGABYTE
@@ -76,18 +79,18 @@ def _table(rows: dict[tuple[str, str, str], Counter[str]]) -> Iterator[str]:
 def plan(study: Study) -> Iterator[str]:
     rows: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     work, jobs, weights = list(_work(study)), [], 0
-    rungs = shorter_rungs(study)
+    budgets = shorter_budgets(study)
     for labels, run, seeds in work:
         jobs.append(job := needs_of(study.store, run))
         runs = len(seeds) * (len(DIRECTIONS) if run.kind == "pair" else 1)
-        shorter = (rungs[run.key, seed] for seed in seeds if (run.key, seed) in rungs)
+        shorter = (budgets[run.key, seed] for seed in seeds if (run.key, seed) in budgets)
         count = len(seeds) - sum(r.training.shared_steps for r in shorter) / run.training.steps
         rows[labels].update(
             runs=runs, tokens=round(count * job.tokens), flops=int(count * job.flops)
         )
         rows[labels]["parameters"] = job.parameters
-        # A pair is also copied to `runs`, and a trunk holds the optimiser's moments too.
-        copies = (2 if run.kind == "pair" else 1) + (3 if run.ladder else 0)
+        # The checkpoint that a ladder shares holds the optimiser's moments too.
+        copies = 1 + (3 if run.ladder else 0)
         weights += runs * job.parameters * FLOAT_BYTES * copies
     yield from _table(rows)
 
@@ -109,6 +112,7 @@ def plan(study: Study) -> Iterator[str]:
     )
     checkpoints = 3 * len(DIRECTIONS) * FLOAT_BYTES * max(job.parameters for job in jobs)
     yield f"A pair in training holds up to {_gigabytes(checkpoints)} more, in checkpoints."
-    yield f"Training jobs ask for up to {megabytes:,} MB, {minutes:,} minutes and {gpus} GPU(s)."
+    minutes = START_MINUTES + math.ceil(minutes)
+    yield f"One pair asks for up to {megabytes:,} MB, {minutes:,} minutes and {gpus} GPU(s)."
     if study.config.pretrained:
         yield "That leaves out the `pretrained` models, which are only scored."

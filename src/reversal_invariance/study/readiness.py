@@ -1,27 +1,29 @@
 """What can be told of other people's models and packages before any job starts."""
 
-from pathlib import Path
-
 from reversal_invariance.errors import StudyError
 from reversal_invariance.imports import require_tensorboard, require_transformers
-from reversal_invariance.models.register import STOCK
-from reversal_invariance.store.downloads import Download
-from reversal_invariance.store.hub import Repository
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import (
-    MANIFEST,
-    DownloadRequest,
-    FamilyRequest,
+from reversal_invariance.measurement.requests import (
+    MeasurementRequest,
     PretrainedRequest,
-    Request,
-    RunRequest,
+    ScoreRequest,
 )
+from reversal_invariance.models.register import STOCK
+from reversal_invariance.models.requests import FamilyRequest
+from reversal_invariance.store.downloads import Download, DownloadRequest
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.hub import Repository
+from reversal_invariance.store.request import Request
+from reversal_invariance.training.requests import RunRequest, TaskRequest
 
 
 def needs_transformers(request: Request) -> bool:
+    if isinstance(request, MeasurementRequest):
+        request = request.scores
+    if isinstance(request, ScoreRequest | TaskRequest):
+        request = request.run
     if isinstance(request, FamilyRequest | RunRequest):
         return request.architecture.family == STOCK
-    return isinstance(request, PretrainedRequest) or any(map(needs_transformers, request.parts()))
+    return isinstance(request, PretrainedRequest)
 
 
 class Readiness:
@@ -32,7 +34,7 @@ class Readiness:
         self._sources: dict[str, Repository] = {}
 
     def _source(self, request: DownloadRequest) -> Repository:
-        if Path(self._store.file(request, MANIFEST)).exists():
+        if self._store.has(request):
             return Repository(request.place, Download(self._store, request).revision)
         if request.key not in self._sources:
             self._sources[request.key] = Repository(request.place, request.revision).pinned()

@@ -11,38 +11,37 @@ from reversal_invariance.config.checks import (
     checked_source,
 )
 from reversal_invariance.config.settings import Config
+from reversal_invariance.corpus.requests import CorpusRequest
 from reversal_invariance.corpus.settings import COIN_FLIP, Source, known_answer
 from reversal_invariance.errors import StudyError
 from reversal_invariance.models.register import family_of
 from reversal_invariance.models.settings import DIMENSIONS, Architecture, Shape
-from reversal_invariance.settings import changed
+from reversal_invariance.store.downloads import DownloadRequest
 from reversal_invariance.store.hub import is_on_disk
-from reversal_invariance.store.requests import (
-    CorpusRequest,
-    DownloadRequest,
-    ReversalRequest,
-    RunRequest,
-    TokenizerRequest,
-    WindowsRequest,
-)
+from reversal_invariance.store.keys import implied
 from reversal_invariance.study.fingerprints import Fingerprints
+from reversal_invariance.tokenization.requests import ReversalRequest, TokenizerRequest
 from reversal_invariance.tokenization.settings import (
     PAIRINGS_OF_REVERSAL,
     STABLE_PAIRINGS,
     TokenizerSettings,
 )
+from reversal_invariance.training.requests import RunRequest
 from reversal_invariance.training.settings import CurveSettings, Training
+from reversal_invariance.windows.requests import WindowsRequest
 
 
 def _sources(config: Config) -> dict[str, Source]:
     sources: dict[str, Source] = {}
+    names: set[str] = set()
     for key, entries in (
         ("corpora", config.corpora),
         ("controls.corpora", config.controls.corpora),
     ):
         for index, source in enumerate(entries):
-            if source.name.lower() in map(str.lower, sources):
+            if source.name.lower() in names:
                 raise StudyError(f"`{key}[{index}].name` repeats {source.name}. Rename it.")
+            names.add(source.name.lower())
             if key != "corpora" and not (source.synthetic or known_answer(source)):
                 raise StudyError(
                     f"`{key}[{index}]` has no known answer. Give it `synthetic`, `surrogate: "
@@ -91,7 +90,7 @@ class Variant:
 
     def corpus(self, name: str) -> CorpusRequest:
         source = self.sources[name]
-        content = self.fingerprints.of_corpus(source, is_strict=self.config.version >= 2)
+        content = self.fingerprints.of_corpus(source)
         return CorpusRequest(source, self.config.split, content)
 
     def original_of(self, corpus: str) -> str | None:
@@ -120,9 +119,10 @@ class Variant:
         elif corpus in self.texts and settings.path:
             place = settings.path if is_on_disk(settings.path) else f"./{settings.path}"
             external = self.download(place, None, "tokenizer.path")
-        # A setting without a say must not reach the job, since the key may leave it out.
-        idle = (name for name in changed(settings) if self.tokenizer_label(corpus, name) is None)
-        settings = replace(settings, **{name: getattr(TokenizerSettings, name) for name in idle})
+        # A setting without a say must not reach the key, nor the job.
+        left_out = implied(TokenizerSettings).items()
+        idle = {k: value for k, value in left_out if self.tokenizer_label(corpus, k) is None}
+        settings = replace(settings, **idle)
         return TokenizerRequest(self.corpus(corpus), pairing, reversal, settings, external)
 
     def download(
@@ -147,7 +147,8 @@ class Variant:
         family = family_of(entry.family)
         shape = {field.name: getattr(entry, field.name) for field in fields(Shape)}
         shape |= {name: (family.uses(name) and getattr(entry, name)) or 0 for name in DIMENSIONS}
-        shape["recipe"] = entry.recipe if family.uses("recipe") else Shape.recipe
+        if not family.uses("recipe"):
+            shape["recipe"] = implied(Architecture)["recipe"]
         architecture = Architecture(
             **shape,
             positions=positions if family.uses("positions") else "",

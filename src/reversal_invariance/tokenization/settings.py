@@ -14,10 +14,9 @@ from reversal_invariance.settings import (
     whole,
 )
 
-# Raise these when a change gives other tokenizers or another π, other windows, or other rows
-# of tokenizers.csv, violations.csv and convergence.csv.
+# Raise these when a change gives other tokenizers or another π, or other rows of
+# tokenizers.csv, violations.csv and convergence.csv.
 REVISION = 2
-WINDOWS_REVISION = 1
 STABILITY_REVISION = 1
 
 # Each has its patterns in pieces.py.

@@ -29,8 +29,6 @@ class Checkpoints(NamedTuple):
 
     folder: Path
     key: str
-    # What release 0.1.0 would have written for the same job.
-    former_keys: tuple[str, ...] = ()
 
 
 def _sealed(tensors: dict[str, Tensor]) -> Tensor:
@@ -97,7 +95,6 @@ def warn(path: Path, fault: str) -> None:
 class Checkpointer(pl.Callback):
     def __init__(self, where: Checkpoints, name: str, module: LanguageModel, curve: Curve) -> None:
         self._path, self._key = where.folder / f"{name}.safetensors", where.key
-        self._accepted = (where.key, *where.former_keys)
         self._module, self._curve = module, curve
         self._started = time.monotonic()
         self._due = self._started + _SOONEST
@@ -107,7 +104,7 @@ class Checkpointer(pl.Callback):
             return
         if not (saved := SavedState.read(path)):
             return warn(path, "is damaged, so its run starts afresh")
-        if saved.record["format"] != FORMAT or saved.record["key"] not in self._accepted:
+        if saved.record["format"] != FORMAT or saved.record["key"] != self._key:
             return warn(path, "is from other settings, arithmetic or data, so it is not used")
         saved.resume(self._module)
         self._curve.load_state_dict(saved.record["curve"])

@@ -45,13 +45,13 @@ class Curve(pl.Callback):
     def load_state_dict(self, state_dict: Record) -> None:
         self.points, self._tokens_seen = state_dict["points"], state_dict["tokens_seen"]
 
-    def inherit(self, trunk: Record, is_alike: bool) -> None:
-        """Take, for each step that the trunk has passed, the nearest point that it has.
+    def inherit(self, shared: Record, is_alike: bool) -> None:
+        """Take, for each step that a shorter run has passed, the nearest point that it has.
 
         Points that were taken on other windows are left out.
         """
-        points = trunk["points"] if is_alike else []
+        points = shared["points"] if is_alike else []
         passed = [step for step in self._due if points and step <= points[-1]["step"]]
         nearest = {min((abs(p["step"] - step), p["step"]) for p in points)[1] for step in passed}
         kept = [point for point in points if point["step"] in nearest]
-        self.load_state_dict(trunk | {"points": kept})
+        self.load_state_dict(shared | {"points": kept})

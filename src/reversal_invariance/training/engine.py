@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from torch.utils.data import DataLoader
 
-from reversal_invariance.errors import StudyError
+from reversal_invariance.errors import StoppedError, StudyError
 from reversal_invariance.training.batches import Batches
 from reversal_invariance.training.framework import (
     DDPStrategy,
@@ -71,7 +71,7 @@ def fit(
     with suppress(SIGTERMException), closing(module):
         trainer.fit(module, loader)
     if trainer.received_sigterm or module.steps_done < len(batches):
-        raise StudyError(
+        raise StoppedError(
             f"Stopped after step {module.steps_done}. Run the workflow again to go on."
         )
     if trainer.world_size != ranks:

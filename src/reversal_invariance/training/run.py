@@ -24,7 +24,7 @@ from reversal_invariance.training.objectives.objective import Objective
 from reversal_invariance.training.progress import Progress
 from reversal_invariance.training.recipes import RECIPES
 from reversal_invariance.training.settings import CurveSettings, Training
-from reversal_invariance.training.shared_checkpoint import Trunk, Trunks
+from reversal_invariance.training.shared_checkpoint import Ladder, SharedCheckpoint
 from reversal_invariance.windows.files import Windows
 
 # A run can blow up without overflowing. It then ends well above the loss of a uniform guess.
@@ -42,7 +42,7 @@ class Conditions(NamedTuple):
     seed: int
     checkpoints: Checkpoints | None = None
     device: str = "cpu"
-    trunks: Trunks | None = None
+    ladder: Ladder | None = None
     board: Path | None = None  # the folder of their curves for TensorBoard
 
 
@@ -55,7 +55,7 @@ class Trained(NamedTuple):
 def _train(
     model: Network, direction: str, conditions: Conditions, curve: Curve
 ) -> Objective | None:
-    windows, training, _, seed, checkpoints, device, trunks, board = conditions
+    windows, training, _, seed, checkpoints, device, ladder, board = conditions
     torch.manual_seed(seed)  # for a user's objective that starts from random weights
     objective = build_objective(training.objective, model, windows, direction)
     plan = partial(RECIPES[model.shape.training_recipe].schedule, training=training)
@@ -64,14 +64,15 @@ def _train(
     compiled = long and device == "cuda" and can_compile(device)
     module = LanguageModel(model, plan, compiled, objective, seed)
     callbacks: list[pl.Callback] = [curve]
-    # The trunk is kept first, so that no checkpoint can lead a run past it unkept.
-    if trunks:
-        callbacks.append(trunk := Trunk(trunks, direction, training.shared_steps, module, curve))
+    # The shared checkpoint is kept first, so that no other can lead a run past it unkept.
+    if ladder:
+        shared = SharedCheckpoint(ladder, direction, training.shared_steps, module, curve)
+        callbacks.append(shared)
     if checkpoints:
         callbacks.append(checkpointer := Checkpointer(checkpoints, direction, module, curve))
         checkpointer.restore()
-    if trunks and not module.steps_done:
-        trunk.restore()
+    if ladder and not module.steps_done:
+        shared.restore()
     rows, nested = windows.tokens("train", direction), training.schedule == "nested"
     batches = Batches(rows, training.steps, training.batch_size, seed, nested)
     logger = TensorBoardLogger(board, "", direction, default_hp_metric=False) if board else None

@@ -76,9 +76,8 @@ class Training:
         Setting(
             "Whether a run is the start of every longer one (`nested`), or is laid out for its own "
             "`steps` (`fitted`). See [schedules](../docs/method.md#schedules).",
-            version_2="nested",
         ),
-    ] = "fitted"
+    ] = "nested"
     tensorboard: Annotated[
         Flag,
         Setting(

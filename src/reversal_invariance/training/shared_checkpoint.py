@@ -1,4 +1,4 @@
-"""The run at a constant rate that all budgets of a ladder share. Each cools down on a branch."""
+"""The budgets of a ladder share their steps at a constant rate, and each cools down alone."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,26 +9,26 @@ from reversal_invariance.training.framework import pl
 from reversal_invariance.training.module import LanguageModel
 
 
-class Trunks(NamedTuple):
-    """Where a ladder's trunk is kept, a digest of all that decides it, and one of its curve."""
+class Ladder(NamedTuple):
+    """Where its checkpoints are kept, a digest of all that decides them, and one of their curve."""
 
     folder: Path
     key: str
     curve_key: str
 
 
-class Trunk(pl.Callback):
+class SharedCheckpoint(pl.Callback):
     """Keeps a run as it is at `branch`, the last step that it shares with every longer one."""
 
     def __init__(
-        self, where: Trunks, direction: str, branch: int, module: LanguageModel, curve: Curve
+        self, where: Ladder, direction: str, branch: int, module: LanguageModel, curve: Curve
     ) -> None:
         self._where, self._direction, self._branch = where, direction, branch
         self._module, self._curve = module, curve
         self._marks = {"key": where.key, "direction": direction}
 
     def _path(self, step: object) -> Path:
-        """Machines that round differently have a trunk each."""
+        """Machines that round differently have one each."""
         where = self._where
         return where.folder / f"{self._direction}-{where.key}-{step}.safetensors"
 

@@ -1,1 +1,1 @@
-"""Takes the work of release 0.1.0, which had no store, into the store."""
+"""The one place that knows earlier releases. `reversal-invariance upgrade` migrates their work."""

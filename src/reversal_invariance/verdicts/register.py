@@ -15,23 +15,12 @@ from reversal_invariance.measurement.verification.tables import (
 from reversal_invariance.tokenization.tables import CONVERGENCE, TOKENIZERS, VIOLATIONS
 from reversal_invariance.training.experiments.tables import EXPERIMENT_TABLES
 
-
-def _measured(rule: str) -> list[Table]:
-    chosen = (m for m in MEASUREMENTS.values() if m.gathered_by == rule)
-    return [table for measurement in chosen for table in measurement.tables]
-
-
-# The tables that one rule gathers from the store.
-_GATHERED = {
-    "corpus_table": [CORPORA],
-    "tokenizer_tables": [TOKENIZERS, VIOLATIONS, CONVERGENCE],
-    "run_tables": [RUNS, CURVES],
-    "twin_table": [TWINS],
-    "check_tables": [INVARIANCE, LANDSCAPES, PATHS, SLICES, *_measured("check_tables")],
-    "information_tables": [ENTROPY, DIVERGENCE, PATTERNS, *_measured("information_tables")],
-    "span_tables": _measured("span_tables"),
-}
-GATHERED = {rule: list({t.name: t for t in tables}) for rule, tables in _GATHERED.items()}
+# Those whose rows stand in the store's records.
+_GATHERED = [
+    *(CORPORA, TOKENIZERS, VIOLATIONS, CONVERGENCE, RUNS, CURVES, TWINS),
+    *(INVARIANCE, LANDSCAPES, PATHS, SLICES, ENTROPY, DIVERGENCE, PATTERNS),
+    *(table for measurement in MEASUREMENTS.values() for table in measurement.tables),
+]
 
 _GAP = CELL | {"seeds": int, "gap_pct": float} | INTERVAL
 _JUDGED = _GAP | {"verdict": str, "seeds_lost": int, "sd_pct": float}
@@ -79,17 +68,22 @@ _DERIVED = [
     ),
     Table("claims", {"claim": str, "statement": str, "verdict": str, "evidence": str}),
 ]
-DERIVED = [table.name for table in _DERIVED]
 
-_ALWAYS = [*(table for tables in _GATHERED.values() for table in tables), GAPS, EFFECTS]
-_ALWAYS += [CONTRASTS, *_DERIVED]
+_ALWAYS = [*_GATHERED, GAPS, EFFECTS, CONTRASTS, *_DERIVED]
 _ON_REQUEST = [LEARNING_RATES, *(table for pair in EXPERIMENT_TABLES.values() for table in pair)]
 _ON_REQUEST += PRETRAINED_TABLES
 PRETRAINED_NAMES = [table.name for table in PRETRAINED_TABLES]
 STUDY_TABLES = list(dict.fromkeys(table.name for table in _ALWAYS))
 TABLES = {table.name: table.columns for table in _ALWAYS + _ON_REQUEST}
 
-# Each has a view in latex.py.
+# One job writes a study's tables, but for these, which a target can have long before the rest.
+CORPUS_TABLES = ["corpora"]
+TOKENIZER_TABLES = ["tokenizers", "violations", "convergence"]
+GAP_TABLES = ["runs", "curves", "gaps"]
+_EARLY = [*CORPUS_TABLES, *TOKENIZER_TABLES, *GAP_TABLES]
+MAIN_TABLES = [name for name in STUDY_TABLES if name not in _EARLY]
+
+# report/latex.py chooses the columns of each.
 LATEX_TABLES = ("claims", "gaps", "tokenizers", "reversal_curse", "reasoning_order", "objectives")
 
 

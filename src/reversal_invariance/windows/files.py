@@ -14,6 +14,8 @@ from reversal_invariance.store.digest import key_of, sha256_of
 from reversal_invariance.store.files import Record, atomic, read_record, write_record
 
 PADDING = -1
+# Intervals are taken over this many blocks of the test split.
+BLOCKS = 16
 
 # For each unit of text: the forward ids that can end one, and those that can start one.
 Edges = Mapping[str, list[list[int]]]
@@ -99,12 +101,8 @@ def sealed(manifest: Path, record: Record, origin: Record) -> Record:
     return record | {"files": files, "digest": key_of([files["train"], *shared]), "origin": origin}
 
 
-def read_windows(manifest: Path, verified: Iterable[str] = ()) -> Windows:
-    """The splits in `verified` are read through, and compared with their SHA-256."""
+def read_windows(manifest: Path) -> Windows:
     record = read_record(manifest)
-    for split in verified:
-        if sha256_of(_file_of(manifest, split)) != record["files"][split]:
-            raise DamagedError(_file_of(manifest, split), manifest.parent)
     splits: dict[str, NDArray[Any]] = {}
     for split, count in record["windows"].items():
         file, shape = _file_of(manifest, split), (count, 2, record["context"])
@@ -113,4 +111,4 @@ def read_windows(manifest: Path, verified: Iterable[str] = ()) -> Windows:
         except ValueError:
             raise DamagedError(file, manifest.parent) from None
     permutation, widths = np.array(record["permutation"]), np.array(record["widths"])
-    return Windows(splits, permutation, widths, record["edges"], record.get("digest", ""))
+    return Windows(splits, permutation, widths, record["edges"], record["digest"])

@@ -36,7 +36,7 @@ def with_passages(windows: Windows, path: Path) -> Windows:
             check_format(path, stored["format"])
             tokens, starts, digest = (stored[name] for name in ("tokens", "starts", "digest"))
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
-        raise DamagedError(path) from None
+        raise DamagedError(path, path.parent) from None
     if digest != windows.digest:
-        raise DamagedError(path, fault="was cut for other windows than the study now has")
+        raise DamagedError(path, path.parent, "was cut for other windows than the study now has")
     return replace(windows, splits={**windows.splits, "test": tokens}, block_starts=starts.tolist())

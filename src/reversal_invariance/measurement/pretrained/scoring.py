@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import torch
+
 from reversal_invariance.corpus.documents import read_texts
+from reversal_invariance.corpus.requests import DOCUMENTS
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.pretrained import readings, tables
 from reversal_invariance.measurement.pretrained.loading import load_published
 from reversal_invariance.measurement.pretrained.windows import PublishedPair, cut
+from reversal_invariance.measurement.requests import PretrainedRequest
 from reversal_invariance.models.devices import find_device
 from reversal_invariance.models.network import Reading
 from reversal_invariance.store.downloads import Download
-from reversal_invariance.store.environment import describe_environment
+from reversal_invariance.store.environment import describe_environment, job_threads
 from reversal_invariance.store.files import Record, read_record
+from reversal_invariance.store.folder import Store
 from reversal_invariance.store.hub import NOTE, TOKENIZER
-from reversal_invariance.store.paths import Store
-from reversal_invariance.store.requests import DOCUMENTS, PretrainedRequest
 from reversal_invariance.tokenization.external import read_external
 
 
@@ -107,5 +110,7 @@ class _Scorer:
         }
 
 
-def score(store: Store, request: PretrainedRequest) -> Record:
-    return _Scorer(store, request).rows() | {"environment": describe_environment()}
+def score(store: Store, request: PretrainedRequest) -> None:
+    torch.set_num_threads(job_threads())
+    rows = _Scorer(store, request).rows()
+    store.write_rows(request, rows | {"environment": describe_environment()})

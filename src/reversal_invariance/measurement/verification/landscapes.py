@@ -73,7 +73,7 @@ def _gradient(problem: _Problem, model: Transformer, rows: Tensor) -> State:
 def _path(problem: _Problem, start: Transformer) -> Iterator[tuple[float, Transformer]]:
     """The loss at each step of the study's own optimiser, and the model after it."""
     model = problem.start(start)
-    schedule = RECIPES[model.shape.recipe].schedule(model, Training(_STEPS))
+    schedule = RECIPES[model.shape.recipe].schedule(model, Training(_STEPS, schedule="fitted"))
     optimiser = schedule.optimizer
     batches = Batches(np.arange(len(problem.tokens)), _STEPS, _BATCH_SIZE, seed=0)
     for step in range(_STEPS):

@@ -1,11 +1,11 @@
 """Draws registered figures."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from reversal_invariance.imports import load
 from reversal_invariance.report.figures.register import FIGURES
 from reversal_invariance.report.figures.style import Plot, panels, save, use_style
-from reversal_invariance.study.layout import Layout
 from reversal_invariance.verdicts.tables import Tables, read_tables
 
 
@@ -19,9 +19,9 @@ def draw(name: str, tables: Tables) -> Plot:
     return Plot(figure, plot.numbers)
 
 
-def draw_all(paths: Layout, tables: list[str], figures: list[str]) -> None:
-    """Each as PNG and PDF, with its numbers as CSV."""
+def draw_all(tables: Iterable[Path], pictures: Iterable[Path]) -> None:
+    """Each as the PNG file that bears its name and as PDF, with its numbers as CSV."""
     use_style()
-    loaded = read_tables(Path(paths.table(name)) for name in tables)
-    for name in figures:
-        save(draw(name, loaded), Path(paths.figure(name, "png")))
+    loaded = read_tables(tables)
+    for path in pictures:
+        save(draw(path.stem, loaded), path)

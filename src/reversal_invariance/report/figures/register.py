@@ -8,8 +8,6 @@ class Drawing(NamedTuple):
     place: str  # of a function from the tables to a `Plot`
     # The experiment that it shows, or else what a study must have for it: see `Config.topics`.
     topic: str = "pairs"
-    # A table that studies of an earlier release lack. `redraw` then leaves the figure out.
-    needs: str | None = None
     in_report: bool = True
 
 
@@ -17,15 +15,15 @@ FIGURES = {
     "map": Drawing("report.figures.map:whole_study", "segmentations"),
     "learning-curves": Drawing("report.figures.learning:learning_curves"),
     "gaps": Drawing("report.figures.gaps:by_cell"),
-    "effects": Drawing("report.figures.effects:by_learner", needs="effects"),
+    "effects": Drawing("report.figures.effects:by_learner"),
     "curve-gaps": Drawing("report.figures.gaps:by_step"),
     "gap-by-position": Drawing("report.figures.gaps:by_position", in_report=False),
     "gap-by-context": Drawing("report.figures.gaps:by_context"),
     "gap-by-setting": Drawing("report.figures.axes:by_setting", "axes"),
     "gap-by-budget": Drawing("report.figures.budgets:by_budget", "budgets"),
-    "contrasts": Drawing("report.figures.gaps:contrasts", needs="contrasts"),
-    "spans": Drawing("report.figures.spans:by_length", needs="spans"),
-    "passage": Drawing("report.figures.spans:passage", needs="passage"),
+    "contrasts": Drawing("report.figures.gaps:contrasts"),
+    "spans": Drawing("report.figures.spans:by_length"),
+    "passage": Drawing("report.figures.spans:passage"),
     "published-gaps": Drawing("report.figures.literature:beside_published"),
     "controls": Drawing("report.figures.gaps:controls"),
     "tokenizer-stability": Drawing("report.figures.tokenizers:stability"),

@@ -7,6 +7,7 @@ from reversal_invariance.models.settings import Context, Positions
 from reversal_invariance.settings import (
     BatchSize,
     Count,
+    Flag,
     Limit,
     Name,
     OneOf,
@@ -83,7 +84,7 @@ class ProblemSettings:
         whole(8, 50_000),
         Setting(
             "The most test problems of each length. Short ones are fewer: 85 of length 2 at "
-            "modulus 7. Under `version: 1` a change also draws other training problems."
+            "modulus 7."
         ),
     ] = 256
 
@@ -113,6 +114,13 @@ class ReversalCurse(FactSettings, Budget):
 @dataclass(frozen=True)
 class ReasoningOrder(ProblemSettings, Budget):
     seeds: _Seeds = listed(*range(8))
+    independent_test: Annotated[
+        Flag,
+        Setting(
+            "Whether the questions have a random stream of their own. If not, their number also "
+            "decides the training problems."
+        ),
+    ] = True
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,84 @@
+rule plot:
+    """The figures, from the tables."""
+    input:
+        SNAPSHOT,
+        [paths.table(name) for name in STUDY_TABLES],
+    output:
+        figure_files(study.main_figures),
+    log:
+        paths.log("plot"),
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        **TABLE_RESOURCES,
+    shell:
+        call("figures:write_main")
+
+
+rule record_provenance:
+    """The whole config, the code, the inputs, and the machines that jobs ran on."""
+    input:
+        SNAPSHOT,
+        records(study.own_scores, study.pretrained),
+        paths.table("corpora"),
+    output:
+        paths.config,
+        paths.provenance,
+    log:
+        paths.log("record_provenance"),
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    shell:
+        call("provenance:write")
+
+
+rule write_report:
+    """The report, and the lines with which a study ends."""
+    input:
+        SNAPSHOT,
+        [paths.table(name) for name in study.tables],
+        [paths.figure(name, "png") for name in study.figures],
+        paths.provenance,
+    output:
+        paths.report,
+        paths.answer,
+    log:
+        paths.log("write_report"),
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    shell:
+        call("report:write")
+
+
+# These two declare no output, or Snakemake would take the committed files as up to date.
+
+
+rule publish:
+    """Copy the tables and figures to results/published, which git tracks."""
+    input:
+        SNAPSHOT,
+        publication.files_of(study),
+    log:
+        paths.log("publish"),
+    localrule: True
+    conda:
+        "../envs/report.yaml"
+    shell:
+        call("publication:publish")
+
+
+rule redraw:
+    """Draw the figures of results/published again, from its tables alone."""
+    input:
+        new_snapshot,
+    log:
+        paths.log("redraw"),
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    threads: 4
+    shell:
+        call("figures:redraw")

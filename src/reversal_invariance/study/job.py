@@ -1,0 +1,111 @@
+"""A job that fills the store: its file, and running it.
+
+python -m reversal_invariance.study.job FILE OUTPUT
+"""
+
+import json
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from reversal_invariance.errors import StoppedError, StudyError, explained
+from reversal_invariance.store.files import FORMAT, Record, read_record, write_text
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import Item
+from reversal_invariance.study.merging import unpack
+from reversal_invariance.study.work import make
+
+
+class Step(NamedTuple):
+    item: Item
+    seconds: float  # as effort.py expects
+    part: str | None = None  # the file that has the value, so that it need not be made
+
+
+class Job(NamedTuple):
+    """Its output only records what it stored. The values themselves are safe from Snakemake."""
+
+    study: str  # the folder
+    after: list[str]  # the outputs of the jobs that it builds on
+    values: list[str]  # the names of its items
+    steps: list[Step]  # none, once it has finished
+
+    @property
+    def items(self) -> list[Item]:
+        return [step.item for step in self.steps]
+
+    def text(self) -> str:
+        steps = [[*_spelled(request), seed, *rest] for (request, seed), *rest in self.steps]
+        return json.dumps({"format": FORMAT, **self._asdict(), "steps": steps})
+
+    @classmethod
+    def read(cls, path: Path) -> "Job":
+        record = read_record(path)
+        steps = [
+            Step(Item(_adapter(kind).validate_json(json.dumps(request)), seed), *rest)
+            for kind, request, seed, *rest in record["steps"]
+        ]
+        return cls(record["study"], record["after"], record["values"], steps)
+
+
+def _spelled(request: Any) -> tuple[str, Record]:
+    return f"{type(request).__module__}:{type(request).__name__}", asdict(request)
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[Any]:
+    return TypeAdapter(pkgutil.resolve_name(kind))
+
+
+def _take(store: Store, step: Step) -> None:
+    try:
+        if step.part:
+            unpack(Path(step.part), store, step.item)
+        else:
+            make(store, step.item)
+    except (OSError, StudyError):
+        # A job that outlived its workflow can finish first, and clear this one's files away.
+        if isinstance(sys.exception(), StoppedError) or not store.has(*step.item):
+            raise
+
+
+def run(job: Job) -> None:
+    """Each value is stored as soon as it is made. One that fails does not hold up the others."""
+    store = Store(job.study)
+    failures: list[Exception] = []
+    total, done = sum(step.seconds for step in job.steps), 0.0
+    for step in job.steps:
+        item, shares = step.item, f"{done / total:.0%} to {(done + step.seconds) / total:.0%}"
+        done += step.seconds
+        if store.has(*item) or (failures and not all(store.has(*part) for part in item.reads)):
+            continue
+        print(f"{shares} of this job: {item.request.FOLDER} for {item.label}", flush=True)
+        try:
+            _take(store, step)
+        except StoppedError:
+            raise
+        except Exception as error:
+            failures.append(error)
+            print(f"That failed: {traceback.format_exception_only(error)[-1]}", end="", flush=True)
+    if failures:
+        raise failures[0]
+
+
+def main(file: str, output: str) -> None:
+    # On SIGTERM, Lightning finishes the step in hand, and the run is saved.
+    signal.signal(signal.SIGINT, lambda *_: os.kill(os.getpid(), signal.SIGTERM))
+    with explained():
+        run(job := Job.read(Path(file)))
+        write_text(Path(output), job._replace(steps=[]).text())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

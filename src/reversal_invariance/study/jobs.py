@@ -1,0 +1,133 @@
+"""From the values that a target needs to the jobs that make them.
+
+Jobs are laid out as the DAG is built, from what the store lacks then. So their names, and how many
+there are, follow the target and the machine. Nothing is written to the study's folder for that.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from reversal_invariance.errors import StudyError
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import write_text
+from reversal_invariance.store.request import Item
+from reversal_invariance.study.batches import Capacity, share_out
+from reversal_invariance.study.design import Study
+from reversal_invariance.study.effort import Efforts
+from reversal_invariance.study.job import Job, Step
+from reversal_invariance.study.layout import SCRATCH
+from reversal_invariance.study.readiness import Readiness
+from reversal_invariance.study.resources import kind_of_machine
+from reversal_invariance.study.work import in_order
+
+# In the order of the flow: each reads only what earlier ones make, or it does itself.
+RULES = (
+    *("unpack_parts", "download", "split_corpus", "train_tokenizers", "reverse_corpus"),
+    *("measure_text", "cut_windows", "check_random", "validate_family", "train_pair"),
+    *("check_trained", "score_pretrained"),
+)
+_LONGEST_LABEL = 120
+
+
+def file_of(name: str) -> Path:
+    """Where a job is told what to do."""
+    return SCRATCH / "jobs" / f"{name}.json"
+
+
+def _label_of(items: list[Item]) -> str:
+    labels = list(dict.fromkeys(item.label for item in items))
+    first = re.sub(r"[^\w.-]+", "_", labels[0], flags=re.ASCII).strip("_.-")[:_LONGEST_LABEL]
+    return first + (f"_and_{len(labels) - 1}_more" if len(labels) > 1 else "")
+
+
+class Jobs:
+    """`in_parts` has the file of each value that a part holds."""
+
+    def __init__(
+        self, study: Study, capacity: Capacity, in_parts: Mapping[str, Path], readiness: Readiness
+    ) -> None:
+        self._study, self._store, self._capacity = study, study.store, capacity
+        self._in_parts, self._readiness = in_parts, readiness
+        self.planned: dict[str, Job] = {}  # by name
+        self._finished: dict[str, Job] = {}
+        self._made_by: dict[str, str] = {}  # for an item's name, the output of its finished job
+        self._to_make: dict[str, str] = {}  # the same, of its planned job
+        for output in sorted(study.paths.jobs.glob("*/[!.]*.json")):
+            with suppress(StudyError):  # A damaged one only leaves its job out of the DAG.
+                self._finished[output.stem] = job = Job.read(output)
+                self._made_by |= dict.fromkeys(job.values, str(output))
+
+    @cached_property
+    def _efforts(self) -> Efforts:
+        return Efforts(self._study)
+
+    def is_at_hand(self, item: Item) -> bool:
+        return item.name in self._in_parts or self._store.has(*item)
+
+    def _outputs(self, items: Iterable[Item]) -> list[str]:
+        outputs = (self._to_make.get(item.name) or self._made_by.get(item.name) for item in items)
+        return list(dict.fromkeys(filter(None, outputs)))
+
+    def _add(self, rule: str, steps: list[Step], after: list[str]) -> str:
+        """Its name ends in a digest, so that another plan never changes a waiting job's file."""
+        items = [step.item for step in steps]
+        job = Job(self._study.paths.root, after, [item.name for item in items], steps)
+        text = job.text()
+        names = (f"{_label_of(items)}.{key_of([text, again])[:8]}" for again in count())
+        name = next(name for name in names if not Path(self._study.paths.job(rule, name)).exists())
+        write_text(file_of(name), text)
+        self.planned[name], output = job, self._study.paths.job(rule, name)
+        self._to_make |= dict.fromkeys(job.values, output)
+        return output
+
+    def _plan(self, rule: str, items: list[Item]) -> None:
+        """Values that need the same of a machine can share a job."""
+        seconds = {item.name: self._efforts.for_sharing_out(item) for item in items}
+        alike: dict[object, list[Item]] = defaultdict(list)
+        for item in items:
+            self._readiness.check(item.request)
+            alike[kind_of_machine(self._store, item.request)].append(item)
+        for group in alike.values():
+            last = ""
+            for batch, follows in share_out(group, lambda i: seconds[i.name], self._capacity):
+                after = self._outputs(part for item in batch for part in item.reads)
+                after += [last] if follows and last not in after else []
+                last = self._add(rule, [Step(item, seconds[item.name]) for item in batch], after)
+
+    def outputs_for(self, wanted: Iterable[Item]) -> list[str]:
+        """Of the jobs that make these values, or have made them."""
+        wanted, unpacked = list(wanted), []
+
+        def is_done(item: Item) -> bool:
+            if item.name in self._to_make or self._store.has(*item):
+                return True
+            if part := self._in_parts.get(item.name):
+                unpacked.append(Step(item, 0.01, str(part)))
+            return bool(part)
+
+        by_rule: dict[str, list[Item]] = defaultdict(list)
+        for item in in_order(wanted, is_done):
+            by_rule[item.request.RULE].append(item)
+        if unpacked:
+            self._add("unpack_parts", unpacked, [])
+        for rule in sorted(by_rule, key=RULES.index):
+            self._plan(rule, by_rule[rule])
+        return self._outputs(wanted)
+
+    def job(self, name: str) -> Job:
+        """On a cluster, the job's own Snakemake has planned nothing, and finds it in its file."""
+        if name in self.planned:
+            return self.planned[name]
+        if name in self._finished:
+            job = self._finished[name]
+            if not file_of(name).exists():
+                write_text(file_of(name), job.text())
+            return job._replace(after=[output for output in job.after if Path(output).exists()])
+        if not file_of(name).exists():
+            raise StudyError(f"There is no job {name}. Ask for a table, or for a target by name.")
+        return self.planned.setdefault(name, Job.read(file_of(name)))

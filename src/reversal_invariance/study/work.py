@@ -1,0 +1,47 @@
+"""What the store must hold for a table, and what has to be made for that."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from reversal_invariance.imports import load
+from reversal_invariance.measurement.requests import PretrainedRequest, ScoreRequest
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.request import Item, items
+from reversal_invariance.study.design import Entry
+
+
+def read_for(entries: Iterable[Entry]) -> Iterator[Item]:
+    """Their records, and the text that those scored, against which they are checked."""
+    for request, _, seed in entries:
+        yield Item(request, seed)
+        if isinstance(request, ScoreRequest):
+            yield from items(request.run.windows)
+        if isinstance(request, PretrainedRequest):
+            yield from request.reads(seed)
+
+
+def in_order(wanted: Iterable[Item], is_done: Callable[[Item], bool]) -> list[Item]:
+    """Those that are not done, with all that they need, each after what it reads."""
+    seen: set[str] = set()
+    found: list[Item] = []
+
+    def visit(item: Item) -> None:
+        if item.name not in seen:
+            seen.add(item.name)
+            if not is_done(item):
+                for part in item.reads:
+                    visit(part)
+                found.append(item)
+
+    for item in wanted:
+        visit(item)
+    return found
+
+
+def missing(store: Store, wanted: Iterable[Item]) -> list[Item]:
+    return in_order(wanted, lambda item: store.has(*item))
+
+
+def make(store: Store, item: Item) -> None:
+    """All that it reads must be stored."""
+    request, seed = item
+    load(request.MAKER)(store, request, *([] if seed is None else [seed]))

@@ -1,0 +1,115 @@
+"""Trains the run that a request asks for, and stores it."""
+
+import re
+import shutil
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import torch
+from safetensors.torch import save
+
+from reversal_invariance.corpus.settings import SPLITS
+from reversal_invariance.errors import DamagedError
+from reversal_invariance.imports import require_tensorboard
+from reversal_invariance.models.devices import find_device, uses_bfloat16
+from reversal_invariance.models.weights import save_model
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.environment import describe_environment, job_threads
+from reversal_invariance.store.files import Record, atomic, copy, read_record, write_record
+from reversal_invariance.store.folder import Store
+from reversal_invariance.training.checkpoint import Checkpoints
+from reversal_invariance.training.engine import is_first_rank
+from reversal_invariance.training.experiments.register import build_task
+from reversal_invariance.training.objectives.building import objective_class
+from reversal_invariance.training.pair import train_forward, train_pair
+from reversal_invariance.training.requests import RECORD, RunRequest, TaskRequest
+from reversal_invariance.training.run import Conditions, Trained
+from reversal_invariance.training.settings import CurveSettings, Training
+from reversal_invariance.training.shared_checkpoint import Ladder
+from reversal_invariance.windows.files import Windows
+from reversal_invariance.windows.stored import open_windows, validation_digest
+
+# Beside the checkpoints of an unfinished run.
+START = "start.json"
+# Training asks no questions, but building a task draws some.
+_FEW_QUESTIONS = 8
+_LONGEST_TITLE = 120
+
+
+def training_windows(store: Store, request: RunRequest, seed: int) -> Windows:
+    text = open_windows(store, request.windows, SPLITS[:2]) if request.windows else None
+    if request.task:
+        return build_task(request.task, seed, text, _FEW_QUESTIONS).windows
+    assert text
+    return text
+
+
+def digest_task(store: Store, request: TaskRequest, seed: int) -> None:
+    store.write_rows(request, {"windows": training_windows(store, request.run, seed).digest}, seed)
+
+
+def training_of(request: RunRequest) -> Training:
+    """On a task, every objective gets the compute that NLL does."""
+    training = request.training
+    passes = objective_class(training.objective.kind).passes if request.task else 1
+    return replace(training, steps=max(1, round(training.steps / passes)))
+
+
+def _conditions(
+    store: Store, folder: Path, request: RunRequest, windows: Windows, seed: int
+) -> Conditions:
+    """A resumed run goes on with the curve that it began."""
+    if not (folder / START).exists():
+        write_record(folder / START, {"curve": asdict(request.curve)})
+    curve, training = CurveSettings(**read_record(folder / START)["curve"]), training_of(request)
+    device = find_device(training.device, training.devices)
+    # A retry on another kind of node must not give the two directions different arithmetic.
+    arithmetic = (device, uses_bfloat16(device), str(torch.__version__))
+    checkpoints, ladder, board = Checkpoints(folder, key_of([folder.name, arithmetic])), None, None
+    if request.ladder:
+        name = request.ladder_name(windows.digest, seed)
+        taken_on = key_of([validation_digest(store, request.windows), curve.validation_windows])
+        ladder = Ladder(store.shared_checkpoints / name, key_of([name, arithmetic]), taken_on)
+    if training.tensorboard:
+        require_tensorboard()
+        # A title can hold any text. The run's own name keeps those of other configs apart.
+        title = re.sub(r"[^\w.-]+", "_", f"{request.label} seed {seed}", flags=re.ASCII)
+        board = store.boards / f"{title[-_LONGEST_TITLE:]}_{folder.name[:8]}"
+    return Conditions(windows, training, curve, seed, checkpoints, device, ladder, board)
+
+
+def _store(store: Store, request: RunRequest, record: Record, runs: list[Trained]) -> None:
+    record = record | {"runs": [run.history for run in runs], "environment": describe_environment()}
+    record["curve_text"] = validation_digest(store, request.windows)
+    with store.writing(request, record["identity"]["seed"]) as folder:
+        for model, objective, history in runs:
+            save_model(model, folder / f"{history['direction']}.safetensors")
+            if objective:
+                with atomic(folder / f"{history['direction']}-objective.safetensors") as scratch:
+                    scratch.write_bytes(save(objective.state_dict()))
+        for file in request.windows.tokenizers.files_in(store) if request.windows else ():
+            copy(file, folder / file.name)
+        write_record(folder / RECORD, record)
+
+
+def train(store: Store, request: RunRequest, seed: int) -> None:
+    """Checkpoints and runs are no outputs of a rule, since Snakemake would delete those."""
+    torch.set_num_threads(max(1, job_threads() // request.training.devices))
+    windows, label = training_windows(store, request, seed), f"{request.label} seed {seed}"
+    if windows.digest != request.windows_digest(store, seed):
+        made = store.folder(TaskRequest(request), seed)
+        raise DamagedError(made, fault="is for other rows than the task now generates")
+    if request.windows:  # Generated facts have to be repeated until they are known.
+        training_of(request).check_epochs(len(windows.splits["train"]))
+    identity = request.identity(windows.digest, seed)
+    checkpoints = store.checkpoints / key_of(identity)
+    conditions = _conditions(store, checkpoints, request, windows, seed)
+    if request.kind == "pair":
+        runs = train_pair(request.architecture, conditions, label)
+    else:
+        runs = train_forward(request.architecture, conditions, label, request.kind == "twin")
+    if not is_first_rank():
+        sys.exit()  # The rest of the job is the first rank's.
+    _store(store, request, {"identity": identity, "training": asdict(conditions.training)}, runs)
+    shutil.rmtree(checkpoints, ignore_errors=True)

@@ -1,0 +1,114 @@
+"""What the training stage stores: runs, each under its identity."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reversal_invariance.models.requests import FamilyRequest
+from reversal_invariance.models.settings import Architecture
+from reversal_invariance.store.digest import key_of
+from reversal_invariance.store.files import Record
+from reversal_invariance.store.folder import Store
+from reversal_invariance.store.keys import key_data
+from reversal_invariance.store.request import Item, Request, items
+from reversal_invariance.training.experiments.settings import REVISION as TASK_REVISION
+from reversal_invariance.training.experiments.settings import TaskChoice
+from reversal_invariance.training.settings import REVISION, CurveSettings, Training
+from reversal_invariance.windows.requests import WindowsRequest
+
+RECORD = "run.json"
+
+
+@dataclass(frozen=True)
+class RunRequest(Request):
+    """With a seed: a `pair`, a forward `twin` of one, or one model on an experiment's `task`.
+
+    Its folder is named by its identity, so requests whose windows turn out alike share a run.
+    """
+
+    FOLDER, RULE, MAKER = "runs", "train_pair", "training.jobs:train"
+    kind: str
+    windows: WindowsRequest | None  # a generated task has none
+    architecture: Architecture
+    training: Training
+    curve: CurveSettings  # decides no weights, so a finished run keeps the curve that it has
+    objective_code: str = ""  # a digest of the user's module
+    task: TaskChoice | None = None
+    title: str = field(default="", compare=False)  # its cell, as the config names that
+
+    def decided_by(self) -> list[Any]:
+        task = self.task and [TASK_REVISION, self.task]
+        settings = [self.architecture, self.training, self.objective_code]
+        return [REVISION, self.kind, self.windows, task, *settings]
+
+    @cached_property
+    def key(self) -> str:
+        return self._digest("receipts")  # The keys of all stored scores follow from this word.
+
+    @cached_property
+    def family(self) -> FamilyRequest | None:
+        """An external one is validated before the run, and that decides nothing of it."""
+        return FamilyRequest(self.architecture) if self.architecture.is_external else None
+
+    def reads(self, seed: int | None) -> list[Item]:
+        data = self.windows.with_origin if self.windows else [Item(TaskRequest(self), seed)]
+        return [*items(self.family), *data]
+
+    @property
+    def label(self) -> str:
+        is_reversed = self.windows and self.windows.tokenizers.direction == "reversed"
+        twin = " twin" if self.kind == "twin" else ""
+        return f"{self.title}{' reversed tokenizer' if is_reversed else ''}{twin}"
+
+    @cached_property
+    def ladder(self) -> str | None:
+        """A key that it shares with its other budgets, if they have their first steps in common."""
+        if self.task or not self.training.shared_steps:
+            return None
+        return replace(self, training=replace(self.training, steps=1)).key
+
+    def identity(self, windows: str, seed: int) -> Record:
+        """All that decides the weights, given the digest of the training windows themselves."""
+        return {
+            "revision": REVISION,
+            "kind": self.kind,
+            "architecture": key_data(self.architecture),
+            "training": key_data(self.training),
+            "objective_code": self.objective_code,
+            "windows": windows,
+            "seed": seed,
+        }
+
+    def ladder_name(self, windows: str, seed: int) -> str:
+        """Of the folder for the checkpoints that its budgets share."""
+        identity = self.identity(windows, seed)
+        return key_of(identity | {"training": identity["training"] | {"steps": None}})
+
+    def windows_digest(self, store: Store, seed: int) -> str | None:
+        """None until they are cut, or generated."""
+        if self.windows:
+            return self.windows.digest_in(store)
+        task = TaskRequest(self)
+        return store.read_rows(task, seed)["windows"] if store.has(task, seed) else None
+
+    def folder_in(self, store: Store, seed: int | None) -> Path | None:
+        assert seed is not None
+        windows = self.windows_digest(store, seed)
+        return store.runs / key_of(self.identity(windows, seed)) if windows else None
+
+
+@dataclass(frozen=True)
+class TaskRequest(Request):
+    """With a seed: the digest of the windows that are generated for a run. They are not kept."""
+
+    FOLDER, RULE, MAKER = "tasks", "train_pair", "training.jobs:digest_task"
+    run: RunRequest
+
+    @property
+    def key(self) -> str:
+        return self.run.key
+
+    @property
+    def label(self) -> str:
+        return self.run.label
