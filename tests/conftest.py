@@ -1,4 +1,5 @@
 import os
+from contextlib import chdir
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 
@@ -10,7 +11,8 @@ from filelock import FileLock
 from hypothesis import settings
 
 import smoke
-from jobs import check_random_weights_briefly
+from jobs import check_random_weights_briefly, fill
+from reversal_invariance.outputs import copies
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
@@ -60,7 +62,10 @@ def windows(tmp_path_factory, pairs, permutations, english):
 
 @pytest.fixture(scope="session")
 def local(tmp_path_factory, request):
-    """The folder of a smoke study, run from the checkout with `--directory`. Workers share it."""
+    """The folder of a smoke study: its tables, and copies of its runs and documents.
+
+    Workers share it, so a test that would change it takes a copy.
+    """
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "local"
     with FileLock(folder.with_suffix(".lock")):
@@ -69,6 +74,10 @@ def local(tmp_path_factory, request):
             # Those tests compare its tables with those of studies that start from nothing.
             if not any(item.get_closest_marker("deployment") for item in request.session.items):
                 check_random_weights_briefly(folder, smoke.study().resolved)
+                with chdir(folder):
+                    fill(smoke.study())
             smoke.run(smoke.command(folder, "train", "tables"))
+            with chdir(folder):
+                copies.write_all([*copies.pairs(smoke.study()), *copies.documents(smoke.study())])
             is_done.touch()
     return folder

@@ -3,10 +3,12 @@
 import atexit
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-from functools import cache
+from collections import Counter
+from functools import cache, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -53,6 +55,15 @@ def run(arguments, folder=None, succeeds=True, base=None, **environment):
         done = subprocess.run(arguments, env=(base or COLD) | environment, **options)
     assert (done.returncode == 0) == succeeds, done.stdout[-2000:] + done.stderr[-6000:]
     return done.stdout + done.stderr
+
+
+# In a process of its own, even if it is Snakemake.
+run_cold = partial(run, base=COLD)
+
+
+def jobs_in(output):
+    """How many jobs of each rule plain Snakemake ran, or would run."""
+    return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.M))
 
 
 def study():
