@@ -1,1 +1,1 @@
-"""The command `reversal-invariance`, and what a running study shows."""
+"""The command `reversal-invariance`."""

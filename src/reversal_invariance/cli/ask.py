@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from reversal_invariance.cli.launching import become_snakemake
+from reversal_invariance.cli.launching import LOGGER, become_snakemake
 from reversal_invariance.cli.options import corpus_entry
 from reversal_invariance.cli.question import Question, alpha_of, steps_for
 from reversal_invariance.config.as_written import typed
@@ -161,4 +161,4 @@ def ask(options: argparse.Namespace) -> None:
         _tell("Those minutes are too few for another seed, so the study stays as it is.")
     _announce(chosen, study, machine, file)
     shared = ["--resources", f"gpu={machine.gpu_jobs}"] if machine.gpu_jobs else []
-    become_snakemake(*shared, "--cores", str(options.cores), "--configfile", str(file))
+    become_snakemake(LOGGER, *shared, "--cores", str(options.cores), "--configfile", str(file))

@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from reversal_invariance import SNAKEFILE
 
-# Set to anything, it leaves the console to Snakemake.
-PLAIN_OUTPUT = "REVERSAL_INVARIANCE_SNAKEMAKE_OUTPUT"
+# The package snakemake_logger_plugin_reversal_invariance. With `=`, a target can follow it.
+LOGGER = "--logger=reversal-invariance"
 
 
 def snakemake(*arguments: str) -> list[str]:

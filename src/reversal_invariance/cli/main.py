@@ -3,6 +3,7 @@
   reversal-invariance ask PATH                a first answer, in minutes; see `ask --help`
   reversal-invariance init [PRESET]           write a starter config, and a SLURM profile
   reversal-invariance [TARGET] [OPTION ...]   run a study, with any of Snakemake's options
+  reversal-invariance upgrade --configfile F  bring an older config and its results up to date
 
 For example:
 
@@ -10,24 +11,24 @@ For example:
   reversal-invariance plan --cores all --configfile ask-letters.yaml
   reversal-invariance --cores all --configfile ask-letters.yaml
 
+--config training.steps=20 "grid.seeds=[0, 1]" sets keys over those of the config file.
 --snakemake-output shows Snakemake's own output in place of the progress display.
 `snakemake --help` lists the other options.
 """
 
-import argparse
 import os
 import shutil
 import sys
 from pathlib import Path
 
 from reversal_invariance import SNAKEFILE
-from reversal_invariance.cli.launching import PLAIN_OUTPUT, become_snakemake
+from reversal_invariance.cli.command_line import CommandLine, read_command_line
+from reversal_invariance.cli.launching import become_snakemake
 from reversal_invariance.config.files import read_config
-from reversal_invariance.errors import StudyError
+from reversal_invariance.errors import explained
 
 _ROOT = Path(SNAKEFILE).parent
 _PROFILE = Path("profiles/slurm/config.yaml")
-_OUTPUT_FLAG = "--snakemake-output"
 
 
 def _init(names: list[str]) -> None:
@@ -51,55 +52,61 @@ def _ask(arguments: list[str]) -> None:
     from reversal_invariance.cli.options import parse
 
     options = parse(arguments)
-    try:
-        from reversal_invariance.cli.ask import ask
+    from reversal_invariance.cli.ask import ask
 
+    with explained():
         ask(options)
-    except StudyError as error:
-        sys.exit(f"Error: {error}")
-    except KeyboardInterrupt:
-        print("Interrupted. Run the same command again to resume.", file=sys.stderr)
-        sys.exit(130)
 
 
-def _check_configs(arguments: list[str]) -> None:
+def _upgrade(arguments: list[str]) -> None:
+    from reversal_invariance.upgrade.command import main
+
+    main(arguments)
+
+
+def _check_configs(line: CommandLine) -> None:
     """Snakemake takes seconds to start, and parses a config of any size before the workflow can."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
-    parser.add_argument("--cores", "-c", nargs="?")
-    known, rest = parser.parse_known_args([a for a in arguments if a not in ("-n", "--dry-run")])
-    # Another option or a profile may change the config, or the folder that its paths start from.
+    # A profile may change the config, or the folder that its paths start from.
     has_profile = "SNAKEMAKE_PROFILE" in os.environ or (
         Path("profiles/default").exists() and Path.cwd() != _ROOT
     )
-    is_whole = not has_profile and not any(part.startswith("-") for part in rest)
-    try:
-        configs = [read_config(file) for file in known.configfile if file.is_file()]
-        if is_whole and len(configs) == len(known.configfile) == 1:
-            _check_study(configs[0], has_text="plan" not in rest)
-    except StudyError as error:
-        sys.exit(f"Error in the config: {error}")
+    with explained("Error in the config"):
+        configs = [read_config(file) for file in line.configfiles if file.is_file()]
+    if not (has_profile or line.has_other_options) and len(configs) == len(line.configfiles) == 1:
+        _check_study(configs[0], line)
 
 
-def _check_study(config: object, has_text: bool) -> None:
+def _check_study(config: object, line: CommandLine) -> None:
     from reversal_invariance.config.as_written import typed
     from reversal_invariance.study.design import Study
     from reversal_invariance.study.fingerprints import Fingerprints
+    from reversal_invariance.upgrade.detection import refuse_earlier
 
     if isinstance(config, dict) and "__use_yte__" not in config:
-        Study(typed(config), Fingerprints(read_text=has_text))
+        with explained():
+            refuse_earlier(given := typed(config), line.configfiles)
+        with explained("Error in the config"):
+            Study(given, Fingerprints(read_text="plan" not in line.targets))
+
+
+def _run(arguments: list[str]) -> None:
+    line = read_command_line(arguments)
+    with explained():
+        for_snakemake = line.for_snakemake()
+    _check_configs(line)
+    become_snakemake(*for_snakemake)
 
 
 def main() -> None:
-    arguments = [argument for argument in sys.argv[1:] if argument != _OUTPUT_FLAG]
-    if _OUTPUT_FLAG in sys.argv:
-        os.environ[PLAIN_OUTPUT] = "1"
-    if arguments in ([], ["-h"], ["--help"]):
-        print(__doc__, end="")
-    elif arguments[0] == "ask":
-        _ask(arguments[1:])
-    elif arguments[0] == "init":
-        _init(arguments[1:])
-    else:
-        _check_configs(arguments)
-        become_snakemake(*arguments)
+    arguments = sys.argv[1:]
+    commands = {"ask": _ask, "init": _init, "upgrade": _upgrade}
+    try:
+        if arguments in ([], ["-h"], ["--help"]):
+            print(__doc__, end="")
+        elif arguments[0] in commands:
+            commands[arguments[0]](arguments[1:])
+        else:
+            _run(arguments)
+    except KeyboardInterrupt:
+        print("Interrupted. Run the same command again to resume.", file=sys.stderr)
+        sys.exit(130)
