@@ -9,13 +9,14 @@ import yaml
 
 import smoke
 from reversal_invariance.report.figures.register import figures_of
+from reversal_invariance.study.job import Job
 from reversal_invariance.training.experiments.settings import HYPOTHESES
+from reversal_invariance.training.requests import RunRequest
 from samples import ROOT
 
 pytestmark = pytest.mark.deployment
 
 BRIEF = {"steps": 12, "size": "tiny", "batch_size": 8}
-# The module has the name of one of the workflow's scripts, which must not hide it.
 CONFIG = {
     "version": 2,
     "study": "brief",
@@ -43,6 +44,13 @@ def snakemake(folder, *arguments):
 
 def planned(output):
     return re.findall(r"^(?:local)?rule (\w+):", output, re.M)
+
+
+def to_train(folder, output):
+    """The labels of the runs that a dry run's jobs would train."""
+    files = re.findall(r"input: (\S+/jobs/\S+\.json)", output)
+    items = (item for file in files for item in Job.read(folder / file).items)
+    return [item.label for item in items if isinstance(item.request, RunRequest)]
 
 
 @pytest.fixture(scope="module")
@@ -82,14 +90,15 @@ def test_editing_a_users_objective_retrains_its_runs_alone(folder):
     assert not planned(snakemake(folder, "-n"))
     with (folder / "train.py").open("a") as file:
         file.write("CHANGED = True\n")
-    assert planned(snakemake(folder, "objectives", "-n")).count("train_on_task") == 4
+    runs = to_train(folder, snakemake(folder, "objectives", "-n"))
+    assert len(runs) == 4 and all("train:Cautious" in label for label in runs)
 
 
 def test_no_figure_of_an_experiment_stays_once_the_config_drops_it(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "fewer")
     fewer = CONFIG | {"experiments": ["reversal-curse"], "reasoning_order": {}, "objectives": {}}
     (copy / "brief.yaml").write_text(yaml.safe_dump(fewer))
-    assert "train_on_task" not in planned(snakemake(copy, "tables", "figures"))
+    assert "train_pair" not in planned(snakemake(copy, "tables", "figures"))
     results = copy / "results/brief"
     assert {file.stem for file in results.glob("figures/*")} == {"reversal-curse"}
     assert {file.stem for file in results.glob("latex/*")} == {"claims", "reversal_curse"}
@@ -97,5 +106,6 @@ def test_no_figure_of_an_experiment_stays_once_the_config_drops_it(folder, tmp_p
 
 
 def test_the_default_study_runs_none_of_them(tmp_path):
-    jobs = planned(smoke.run(smoke.command(tmp_path, "-n", config=ROOT / "config/config.yaml")))
-    assert "train_pair" in jobs and "train_on_task" not in jobs
+    output = smoke.run(smoke.command(tmp_path, "-n", config=ROOT / "config/config.yaml"))
+    corpora = {label.split()[0] for label in to_train(tmp_path, output)}
+    assert {name for name in corpora if not name.startswith("control-")} == {"sotu"}

@@ -10,7 +10,7 @@ import yaml
 import external
 import hub
 import smoke
-from jobs import changed, check_random_weights_briefly, tiny
+from jobs import changed, check_random_weights_briefly
 from reversal_invariance import Results
 
 pytestmark = pytest.mark.deployment
@@ -35,8 +35,6 @@ def snakemake(folder, server, *arguments, succeeds=True, **changes):
     (folder / "my_models.py").write_text(external.MY_MODELS)
     (config := folder / "tiny.yaml").write_text(yaml.safe_dump(changed(CONFIG, **changes)))
     environment = {"HF_HOME": str(folder / "cache"), "HF_HUB_OFFLINE": str(int(not server))}
-    # The process that data jobs fork from has read those already, so they start cold.
-    environment["REVERSAL_INVARIANCE_DATA_SOCKET"] = ""
     if server:
         environment["HF_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}"
     return smoke.run(
@@ -64,15 +62,20 @@ def test_each_family_is_one_cell_and_every_model_feeds_the_claims(folder):
     assert claim["evidence"].endswith("Also checked on: llama, lstm, mine, the published small.")
     assert tables["tokenizers"]["vocab_size"].item() == 330
     assert "pretrained_divergence.csv" in (folder / "results/tiny/report.html").read_text()
-    assert (folder / "results/tiny/runs/sotu/shared/lstm/own/context16/seed0/run.json").exists()
+    snakemake(
+        folder, None, record := "results/tiny/runs/sotu/shared/lstm/own/context16/seed0/run.json"
+    )
+    assert json.loads((folder / record).read_text())["identity"]["architecture"]["family"] == "lstm"
 
 
 def test_a_mirror_need_not_say_why_it_lacks_an_optional_file(tmp_path, server):
-    listed = [{"name": "m", "model": "mirror/gpt2"}]
-    target = tiny(pretrained=listed)
-    manifest = target.store.files(next(target.pretrained()).request.model)[0]
-    snakemake(tmp_path, server, manifest, pretrained=listed)
-    assert "model.safetensors" in json.loads((tmp_path / manifest).read_text())["files"]
+    changes = {
+        "pretrained": [{"name": "m", "model": "mirror/gpt2"}],
+        "tokenizer": {"pretrained": None},
+    }
+    snakemake(tmp_path, server, "pretrained", "--until", "download", **changes)
+    (manifest,) = tmp_path.glob("results/tiny/store/downloads/*/manifest.json")
+    assert "model.safetensors" in json.loads(manifest.read_text())["files"]
 
 
 def test_the_revisions_are_recorded(folder):

@@ -1,9 +1,11 @@
 """Keeps the lists that live in two places in step, and the stages apart."""
 
+import ast
 import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -19,6 +21,8 @@ from reversal_invariance.measurement.register import MEASUREMENTS
 from reversal_invariance.models.register import FAMILIES, SCHEMES
 from reversal_invariance.report.figures.register import FIGURES
 from reversal_invariance.report.latex import VIEWS
+from reversal_invariance.store.request import Request
+from reversal_invariance.study.jobs import RULES
 from reversal_invariance.tokenization.pairings import PAIRINGS
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
 from reversal_invariance.training.objectives.register import OBJECTIVES
@@ -38,6 +42,9 @@ def sections(page):
 def test_what_is_registered_exists():
     for register in (FIGURES, MEASUREMENTS, FAMILIES, SCHEMES, OBJECTIVES, KINDS, PACKAGES):
         assert all(callable(load(unit.place)) for unit in register.values())
+    rules = re.findall(r"^rule (\w+):", "".join(map(Path.read_text, ROOT.glob("rules/*"))), re.M)
+    for kind in Request.__subclasses__():
+        assert callable(load(kind.MAKER)) and kind.RULE in set(rules) & set(RULES)
     assert tuple(PAIRINGS_OF_REVERSAL) == REVERSALS
     assert set().union(*PAIRINGS_OF_REVERSAL.values()) == set(PAIRINGS)
     assert tuple(VIEWS) == LATEX_TABLES
@@ -99,32 +106,56 @@ def test_conda_and_pip_pin_the_same_versions():
             assert name == "python" or f"{on_pypi.get(name, name)}=={version}" in pins
 
 
+def loaded_by(modules):
+    imports = "; ".join(f"import reversal_invariance.{name}" for name in modules.split())
+    setup = f"import sys; sys.path.insert(0, {str(ROOT / 'src')!r})"
+    command = [sys.executable, "-c", f"{setup}; {imports}; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
 @pytest.mark.parametrize(
-    "code, unwanted",
+    "modules, unwanted",
     [
-        ("import plot", {"torch", "tokenizers", "datasets"}),
-        ("import score, verify_random", {"polars", "datasets", "snakemake", "transformers"}),
+        ("outputs.figures", {"torch", "tokenizers", "datasets"}),
         (
-            "import measure, reversal_invariance.measurement.losses",
-            {"torch", "tokenizers", "pyarrow"},
+            "study.job measurement.scores measurement.verification.jobs",
+            {"polars", "datasets", "snakemake", "transformers"},
         ),
-        ("import collect, report, redraw", {"torch", "tokenizers", "fsspec", "regex", "yaml"}),
-        ("from reversal_invariance.training import pair", {"pydantic", "tokenizers", "polars"}),
-        ("import plan", {"torch", "polars", "tokenizers", "yaml", "snakemake"}),
-        ("import describe, publish", {"numpy", "polars", "yaml", "snakemake"}),
-        ("import reversal_invariance.cli.options", {"numpy", "pydantic", "snakemake"}),
-        ("import pool", {"torch", "tokenizers", "datasets"}),
-        ("import train", {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"}),
+        ("study.job measurement.cell measurement.losses", {"torch", "tokenizers", "pyarrow"}),
         (
-            "import open_study, pack, provenance, prune, show, reversal_invariance.upgrade.start",
-            {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub"},
+            "outputs.__main__ outputs.tables outputs.report outputs.figures outputs.experiments",
+            {"torch", "tokenizers", "datasets", "fsspec", "regex", "yaml"},
+        ),
+        ("training.pair", {"pydantic", "tokenizers", "polars"}),
+        ("outputs.planning", {"torch", "polars", "tokenizers", "yaml", "snakemake"}),
+        ("cli.options", {"numpy", "pydantic", "snakemake"}),
+        (
+            "study.job training.jobs",
+            {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"},
+        ),
+        (
+            "study.jobs study.resources upgrade.detection outputs.__main__ outputs.opening "
+            "outputs.packing outputs.provenance outputs.pruning outputs.copies "
+            "outputs.description outputs.publication",
+            {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub", "yaml"},
         ),
     ],
 )
-def test_a_stage_loads_only_its_own_dependencies(code, unwanted):
-    setup = f"import sys; sys.path[:0] = {[str(ROOT / 'src'), str(ROOT / 'workflow/scripts')]}"
-    command = [sys.executable, "-c", f"{setup}; {code}; print(*sys.modules)"]
-    assert not unwanted & set(subprocess.check_output(command, text=True).split())
+def test_a_stage_loads_only_its_own_dependencies(modules, unwanted):
+    assert not unwanted & loaded_by(modules)
+
+
+def test_control_a_heavy_import_is_seen():
+    assert "numpy" in loaded_by("windows.files")
+
+
+def packages_used_by(code):
+    names = []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names += [f"{start}{alias.name}".split(".") for alias in node.names]
+    return {name[1] for name in names if name[0] == "reversal_invariance" and len(name) > 1}
 
 
 def test_imports_run_one_way_in_the_order_that_the_manual_gives():
@@ -134,12 +165,22 @@ def test_imports_run_one_way_in_the_order_that_the_manual_gives():
     for file in package.rglob("*.py"):
         owner = file.relative_to(package).parts[0]
         allowed = order[: order.index(owner) + 1] if owner in order else []
-        used = set(re.findall(r"from reversal_invariance\.(\w+)", file.read_text()))
-        assert used & set(order) <= set(allowed), file
+        assert packages_used_by(file.read_text()) & set(order) <= set(allowed), file
+
+
+def test_control_each_form_of_import_is_seen():
+    code = "import reversal_invariance.a\nfrom reversal_invariance import b\n"
+    code += "def f():\n    from reversal_invariance.c.d import e\n"
+    assert packages_used_by(code) == {"a", "b", "c"}
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]:
+    for page in [
+        ROOT / "README.md",
+        ROOT / "CHANGELOG.md",
+        ROOT / "config/README.md",
+        *ROOT.glob("docs/*.md"),
+    ]:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)

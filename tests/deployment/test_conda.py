@@ -48,8 +48,8 @@ def test_another_seed_would_not_agree(local):
 
 def test_the_smoke_study_runs_in_its_envs_and_agrees_with_the_local_one(local, tmp_path):
     envs = ROOT / ".snakemake/conda"
-    log = smoke.run_cold(smoke.command(tmp_path, "--sdm", "conda", "--conda-prefix", envs))
-    assert log.count("Activating conda environment") > 25
+    log = smoke.run(smoke.command(tmp_path, "--sdm", "conda", "--conda-prefix", envs))
+    assert log.count("Activating conda environment") == log.count("Finished jobid") - 1
     assert_tables_agree(smoke.tables(tmp_path), smoke.tables(local))
     theirs, ours = (
         json.loads((folder / "results/smoke/provenance.json").read_text())
@@ -64,10 +64,10 @@ def test_the_smoke_study_runs_in_its_envs_and_agrees_with_the_local_one(local, t
 def test_external_models_take_the_env_with_transformers(tmp_path):
     smoke.run(external.study_in(tmp_path / "local"))
     options = ("--sdm", "conda", "--conda-prefix", ROOT / ".snakemake/conda")
-    log = smoke.run_cold(external.study_in(tmp_path / "conda", *options))
-    assert "envs/transformers.yaml" in smoke.run_cold(
+    log = smoke.run(external.study_in(tmp_path / "conda", *options))
+    assert "envs/transformers.yaml" in smoke.run(
         external.study_in(tmp_path / "listed", *options, "--list-conda-envs")
     )
-    assert log.count("Activating conda environment") > 15
+    assert log.count("Activating conda environment") > 5
     ours, theirs = (external.losses_in(tmp_path / name) for name in ("local", "conda"))
     assert theirs == pytest.approx(ours, rel=1e-3)

@@ -3,14 +3,21 @@
 import pytest
 
 import smoke
+from reversal_invariance.measurement.requests import (
+    MeasurementRequest,
+    RandomCheckRequest,
+    ScoreRequest,
+)
+from reversal_invariance.training.requests import RunRequest
 from samples import ROOT
 
 pytestmark = pytest.mark.deployment
 
 
-def test_the_training_scripts_load_in_it(tmp_path):
+def test_the_training_jobs_load_in_it(tmp_path):
     prefix = tmp_path / "env"
-    smoke.run_cold(["conda", "env", "create", "-p", prefix, "-f", ROOT / "envs/training-cuda.yaml"])
-    for script in ("train", "score", "measure", "verify_random"):
-        command = [prefix / "bin/python", ROOT / f"workflow/scripts/{script}.py", "--help"]
-        assert "usage:" in smoke.run_cold(command, PYTHONPATH=str(ROOT / "src"))
+    smoke.run(["conda", "env", "create", "-p", prefix, "-f", ROOT / "envs/training-cuda.yaml"])
+    for kind in (RunRequest, ScoreRequest, MeasurementRequest, RandomCheckRequest):
+        code = f"from reversal_invariance.study import job, work; print(work.load({kind.MAKER!r}))"
+        printed = smoke.run([prefix / "bin/python", "-c", code], PYTHONPATH=str(ROOT / "src"))
+        assert "<function" in printed

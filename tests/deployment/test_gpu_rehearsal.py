@@ -33,7 +33,7 @@ def bare(tmp_path_factory):
     venv.create(folder, symlinks=True)
     link_with_requirements("torch", Path(sysconfig.get_path("purelib", "venv", {"base": folder})))
     for name in ("numpy", "lightning", "pytest"):
-        smoke.run_cold([folder / "bin/python", "-c", f"import {name}"], succeeds=False)
+        smoke.run([folder / "bin/python", "-c", f"import {name}"], succeeds=False)
     return folder / "bin/python"
 
 
@@ -42,7 +42,7 @@ def kit(tmp_path_factory):
     folder, windows = tmp_path_factory.mktemp("kit"), "results/smoke/windows/sotu/exact/context16"
     smoke.run(smoke.command(folder, f"{windows}/manifest.json"))
     command = [sys.executable, ROOT / "benchmarks/gpu_kit.py", folder / windows / "manifest.json"]
-    smoke.run_cold([*command, "--kit", folder / "kit"])
+    smoke.run([*command, "--kit", folder / "kit"])
     return folder / "kit"
 
 

@@ -1,6 +1,7 @@
 """The workflow away from its checkout."""
 
 import json
+import re
 import subprocess
 import sys
 import sysconfig
@@ -37,9 +38,9 @@ rule count:
 
 def install(folder, requirement):
     """Into a new environment that borrows this one's libraries, but not its copy of the project."""
-    smoke.run_cold([sys.executable, "-m", "venv", "--without-pip", folder])
+    smoke.run([sys.executable, "-m", "venv", "--without-pip", folder])
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
-    smoke.run_cold([*pip, "install", "--no-deps", requirement])
+    smoke.run([*pip, "install", "--no-deps", requirement])
     (site,) = folder.glob("lib/*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     return folder / "bin"
@@ -48,7 +49,7 @@ def install(folder, requirement):
 @pytest.fixture(scope="module")
 def from_wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    smoke.run_cold([sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT])
+    smoke.run([sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT])
     return install(folder / "env", next(folder.glob("*.whl")))
 
 
@@ -58,9 +59,9 @@ def from_git(tmp_path_factory):
 
 
 def run_command(programs, folder, *targets):
-    smoke.run_cold([programs / "reversal-invariance", "init", "smoke"], folder)
+    smoke.run([programs / "reversal-invariance", "init", "smoke"], folder)
     arguments = [*targets, "--cores", "2", "--configfile", "smoke.yaml", "--printshellcmds"]
-    log = smoke.run_cold([programs / "reversal-invariance", *arguments], folder)
+    log = smoke.run([programs / "reversal-invariance", *arguments], folder)
     assert "reversal_invariance_workflow/Snakefile" in log and str(ROOT / "Snakefile") not in log
     return json.loads((folder / "results/smoke/provenance.json").read_text())["code"]
 
@@ -80,7 +81,7 @@ def test_ask_answers_from_a_wheel_and_leaves_a_study_that_can_grow(from_wheel, e
     question = Question({"name": "my-letters", "path": "my letters.txt"})
     check_random_weights_briefly(tmp_path, yaml.safe_load(question.text()))
     command = [from_wheel / "reversal-invariance", "ask", "my letters.txt", "--minutes", "0.1"]
-    printed = smoke.run_cold(command, tmp_path, **smoke.OUR_CONSOLE)
+    printed = smoke.run(command, tmp_path)
     gaps = pl.read_csv(tmp_path / "results/ask-my-letters/tables/gaps.csv")
     assert gaps["seeds"].to_list() == [3, 3] and len(printed.splitlines()) < 80
     said = " ".join(printed.split())
@@ -90,8 +91,9 @@ def test_ask_answers_from_a_wheel_and_leaves_a_study_that_can_grow(from_wheel, e
     assert "it changed by" in said
     config = tmp_path / "ask-my-letters.yaml"
     config.write_text(config.read_text().replace("[0, 1, 2]", "[0, 1, 2, 3]"))
-    jobs = smoke.run_cold([command[0], "-n", "--configfile", config], tmp_path)
-    assert jobs.count("rule train_pair:") == 4
+    jobs = smoke.run([command[0], "-n", "--configfile", config], tmp_path)
+    trained = re.findall(r"job=\S+_seed_(\d+)", jobs)
+    assert trained and set(trained) == {"3"}
 
 
 def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path):
@@ -104,10 +106,8 @@ def test_a_git_url_runs_it_too_and_records_its_commit(from_git, local, tmp_path)
 
 def test_it_works_as_a_module(from_wheel, local, tmp_path):
     smoke.spare_jobs(local, tmp_path)
-    smoke.run_cold([from_wheel / "reversal-invariance", "init", "smoke"], tmp_path)
+    smoke.run([from_wheel / "reversal-invariance", "init", "smoke"], tmp_path)
     (tmp_path / "Snakefile").write_text(MODULE)
-    smoke.run_cold(
-        [from_wheel / "python", "-m", "snakemake", "reversal_all", "count", "-c2"], tmp_path
-    )
+    smoke.run([from_wheel / "python", "-m", "snakemake", "reversal_all", "count", "-c2"], tmp_path)
     assert smoke.tables(tmp_path) == smoke.tables(local)
     assert int((tmp_path / "lines.txt").read_text()) == smoke.tables(local)["runs"].count("\n")

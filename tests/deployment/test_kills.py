@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import time
@@ -14,6 +15,8 @@ import smoke
 pytestmark = pytest.mark.deployment
 
 KILLS = 20
+# A value of the store, or a job that writes tables.
+BEGUN = re.compile(r"of this job: |rule \w+_tables?:$", re.M)
 WAYS = [
     (os.kill, [signal.SIGKILL]),
     (os.killpg, [signal.SIGKILL]),
@@ -22,16 +25,16 @@ WAYS = [
 
 
 def strike(folder, generator):
-    """Kill Snakemake alone, or with all its jobs, soon after one has begun. False if it ended."""
+    """Kill Snakemake alone, or with all its jobs, soon after one has begun something. False if it ended."""
     command = smoke.command(folder, "tables")
     # A file, since jobs that outlive Snakemake would die of a closed pipe.
     log = folder.with_suffix(".log")
     options = {"env": smoke.COLD, "start_new_session": True}
     with log.open("w") as errors, subprocess.Popen(command, stderr=errors, **options) as study:
-        wanted = generator.randint(1, 3)
-        while study.poll() is None and log.read_text().count("    jobid: ") < wanted:
+        wanted = generator.randint(1, 4)
+        while study.poll() is None and len(BEGUN.findall(log.read_text())) < wanted:
             time.sleep(0.05)
-        time.sleep(generator.expovariate(1 / 3))
+        time.sleep(generator.expovariate(1))
         if study.poll() is not None:
             assert study.returncode == 0, log.read_text()
             return False
@@ -40,7 +43,7 @@ def strike(folder, generator):
             with suppress(ProcessLookupError):
                 kill(study.pid, number)
             time.sleep(0.5)
-    smoke.run_cold([*command, "--unlock"])
+    smoke.run([*command, "--unlock"])
     return True
 
 
@@ -50,8 +53,9 @@ def test_twenty_kills_change_no_table(local, tmp_path):
     while kills < KILLS:
         studies += 1
         folder = tmp_path / str(studies)
+        smoke.spare_jobs(local, folder)
         while kills < KILLS and strike(folder, generator):
             kills += 1
-        smoke.run_cold(smoke.command(folder, "tables"))
+        smoke.run(smoke.command(folder, "tables"))
         assert smoke.tables(folder) == smoke.tables(local)
-        assert not list(folder.glob("results/**/.*"))
+        assert not [*folder.glob("results/**/.*"), *folder.glob("results/*/store/drafts/*")]

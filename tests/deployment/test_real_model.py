@@ -36,12 +36,12 @@ def test_it_has_its_stock_loss_and_mirrors(tmp_path):
     lines = (json.dumps({"text": LINE.format(name)}) for name in ("He", "She", "One", "It"))
     (tmp_path / "lines.jsonl").write_text("\n".join(lines))
     (config := tmp_path / "config.yaml").write_text(yaml.safe_dump(CONFIG))
-    smoke.run_cold(smoke.command(tmp_path, "pretrained", config=config), **ONLINE)
+    smoke.run(smoke.command(tmp_path, "pretrained", config=config), **ONLINE)
     results = tmp_path / "results/default"
     rows = {r["reading"]: r for r in pl.read_csv(results / "tables/pretrained.csv").to_dicts()}
     (documents,) = results.glob("store/corpora/*/documents.parquet")
     text = pl.read_parquet(documents).filter(split="test")["text"].item()
-    printed = smoke.run_cold([sys.executable, "-c", STOCK, text], **ONLINE)
+    printed = smoke.run([sys.executable, "-c", STOCK, text], **ONLINE)
     bits = float(printed.partition("nats")[2].split()[0]) / math.log(2)
     assert rows["forward"]["bits_per_byte"] == pytest.approx(bits / len(text), rel=1e-5)
     assert abs(rows["mirrored"]["loss_difference"]) < 1e-4 < rows["unflipped"]["loss_difference"]

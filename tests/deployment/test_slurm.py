@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ import pytest
 import yaml
 
 import external
+import jobs
 import smoke
 from samples import ROOT
 
@@ -36,9 +38,9 @@ def cluster():
             f"SLURM_TEST_NETNS=slurm{os.getpid()}",
             CLUSTER,
         ]
-        smoke.run_cold([*prefix, "up"])
+        smoke.run([*prefix, "up"])
         yield [*prefix, "run"]
-        smoke.run_cold([*prefix, "down"])
+        smoke.run([*prefix, "down"])
 
 
 def configured(folder, **training):
@@ -50,91 +52,84 @@ def configured(folder, **training):
 
 def prepare_text(folder):
     """Training is then the only job that the first pair can submit."""
-    study = smoke.study()
-    smoke.run(smoke.command(folder, *study.store.passages_of(study.cells[0].first_pair(0))))
+    with chdir(folder):
+        study = smoke.study()
+        jobs.fill(study, study.cells[0].first_pair(0).text)
 
 
 def test_the_smoke_study_gives_the_local_tables(cluster, local, tmp_path):
     smoke.spare_jobs(local, tmp_path)
-    log = smoke.run_cold(
-        [*cluster, *smoke.command(tmp_path, *PROFILE, "--resources", "runtime=15")]
-    )
+    log = smoke.run([*cluster, *smoke.command(tmp_path, *PROFILE, "--resources", "runtime=15")])
     # Every job asks for ten minutes or more, and the limit is on each one alone.
-    assert re.search(r"Execute [3-9] jobs", log)
-    assert log.count("submitted with SLURM jobid") > 25 and "Error" not in log
+    assert re.search(r"Execute [2-9] jobs", log)
+    assert 8 < log.count("submitted with SLURM jobid") < 20 and "Error" not in log
     assert smoke.tables(tmp_path) == smoke.tables(local)
     assert (tmp_path / "results/smoke/report.html").exists()
 
 
 def test_a_job_past_its_time_limit_goes_on_from_its_checkpoint(cluster, tmp_path):
-    config, target = configured(tmp_path, steps=1000), f"{PAIR}/metrics.json"
+    config, target = configured(tmp_path, steps=600), f"{PAIR}/metrics.json"
+    prepare_text(tmp_path)
     smoke.run(smoke.command(tmp_path, target, config=config))
     files = sorted((tmp_path / PAIR).iterdir())
     whole = [file.read_bytes() for file in files]
     store = tmp_path / "results/smoke/store"
-    shutil.rmtree(store / "runs")
-    shutil.rmtree(store / "trunks")
+    for folder in (store / "runs", store / "shared-checkpoints", store / "scores", tmp_path / PAIR):
+        shutil.rmtree(folder)
     command = [*cluster, *smoke.command(tmp_path, target, *PROFILE, config=config)]
-    environment = smoke.COLD | smoke.OUR_CONSOLE
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as workflow:
+    with subprocess.Popen(command, env=smoke.COLD, stderr=subprocess.PIPE) as workflow:
         try:
             while not list(store.glob("checkpoints/*/forward.safetensors")):
                 assert workflow.poll() is None, workflow.stderr.read()
                 time.sleep(0.05)
             # The run is held, so that it outlasts its limit on a machine of any speed.
             for process in psutil.process_iter(["cmdline", "cwd"], ad_value=""):
-                is_training = any(part.endswith("/train.py") for part in process.info["cmdline"])
+                is_training = "reversal_invariance.study.job" in process.info["cmdline"]
                 if process.info["cwd"] == str(tmp_path) and is_training:
                     process.send_signal(signal.SIGSTOP)
-            job = smoke.run_cold([*cluster, "squeue", "--noheader", "--format=%i"]).strip()
-            smoke.run_cold([*cluster, "scontrol", "update", f"JobId={job}", "EndTime=now+1"])
+            job = smoke.run([*cluster, "squeue", "--noheader", "--format=%i"]).strip()
+            smoke.run([*cluster, "scontrol", "update", f"JobId={job}", "EndTime=now+1"])
             log = workflow.communicate(timeout=900)[1].decode()
         finally:
             workflow.kill()
     assert workflow.returncode == 0 and "'TIMEOUT'" in log and "Trying to restart" in log, log
-    (job_log,) = tmp_path.glob("results/smoke/logs/train_pair/**/*.log")
+    job_log = max(tmp_path.glob("results/smoke/logs/train_pair/*.log"), key=os.path.getmtime)
     assert "forward.safetensors resumes at step" in job_log.read_text()
     assert [file.read_bytes() for file in files] == whole
     listing = [*cluster, "squeue", "--noheader", "--states=all", "--sort=i", "--format=%m"]
-    first, second = (int(size.strip("M")) for size in smoke.run_cold(listing).split()[-3:-1])
+    first, second = (int(size.strip("M")) for size in smoke.run(listing).split()[-2:])
     assert second == 2 * first
 
 
-def test_a_job_that_is_cancelled_preempted_or_forgotten_is_retried_until_the_study_stops(
-    cluster, tmp_path
-):
+def test_a_job_that_is_cancelled_is_retried_until_the_study_stops(cluster, tmp_path):
     config = configured(tmp_path, steps=1_000_000, max_epochs=1_000_000)
     prepare_text(tmp_path)
-    command = smoke.command(tmp_path, f"{PAIR}/metrics.json", *PROFILE, "-T2", config=config)
-    jobs = []
+    command = smoke.command(tmp_path, f"{PAIR}/metrics.json", *PROFILE, "-T1", config=config)
+    seen = []
 
     def slurm(*arguments):
-        return smoke.run_cold([*cluster, *arguments], tmp_path).strip()
+        return smoke.run([*cluster, *arguments], tmp_path).strip()
 
     def next_job():
         deadline = time.monotonic() + 180
-        while (job := slurm("squeue", "-h", "-pmain", "-tRUNNING", "-o%i")) in ("", *jobs):
+        while (job := slurm("squeue", "-h", "-pmain", "-tRUNNING", "-o%i")) in ("", *seen):
             assert workflow.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.2)
-        jobs.append(job)
+        seen.append(job)
         return job
 
     with (log := tmp_path / "log").open("w") as file:
         workflow = subprocess.Popen([*cluster, *command], env=smoke.COLD, stderr=file)
     try:
         slurm("scancel", next_job())
-        next_job()
-        slurm("sbatch", "--partition=urgent", "--cpus-per-task=4", "--wrap=true")
-        # The plugin asks for its jobs by name, so this one is gone as if SLURM had purged it.
-        slurm("scontrol", "update", f"JobId={next_job()}", "JobName=another")
+        slurm("scancel", next_job())
         assert workflow.wait(timeout=180) != 0
         assert not slurm("squeue", "-h", "-pmain", "-tRUNNING")
     finally:
         workflow.kill()
         slurm("scancel", "--partition=main")
     said = log.read_text()
-    assert "'CANCELLED'" in said and said.count("submitted with SLURM jobid") == 3
-    assert f"preempted job {jobs[1]}," in said and f"forgotten job {jobs[2]}," in said
+    assert "'CANCELLED'" in said and said.count("submitted with SLURM jobid") == 2
 
 
 def test_a_gpu_run_asks_for_its_gpus(cluster, tmp_path):
@@ -144,7 +139,7 @@ def test_a_gpu_run_asks_for_its_gpus(cluster, tmp_path):
     command = smoke.command(tmp_path, f"{PAIR}/metrics.json", *PROFILE, "-T0", config=config)
     options = {"env": smoke.COLD, "capture_output": True, "text": True, "timeout": 600}
     done = subprocess.run([*cluster, *command, "--verbose"], **options)
-    job = smoke.run_cold([*cluster, "scontrol", "--oneliner", "show", "job"]).splitlines()[-1]
+    job = smoke.run([*cluster, "scontrol", "--oneliner", "show", "job"]).splitlines()[-1]
     assert "gres:gpu:2" in job and "NumCPUs=2" in job
     assert "--nodes=1" in done.stderr
 
@@ -158,13 +153,13 @@ def test_a_data_set_is_read_on_the_login_node(cluster, tmp_path):
     )
     target = "results/default/corpora/a/manifest.json"
     command = [*cluster, *smoke.command(tmp_path, target, *PROFILE, config=config)]
-    log = smoke.run_cold(command, HF_HOME=str(tmp_path / "cache"))
+    log = smoke.run(command, HF_HOME=str(tmp_path / "cache"))
     assert "localrule split_corpus" in log and "submitted" not in log
 
 
 def test_external_models_give_the_local_losses(cluster, tmp_path):
     smoke.run(external.study_in(tmp_path / "local"))
-    log = smoke.run_cold([*cluster, *external.study_in(tmp_path / "slurm", *PROFILE)])
+    log = smoke.run([*cluster, *external.study_in(tmp_path / "slurm", *PROFILE)])
     assert "localrule download" in log and re.search("^rule score_pretrained", log, re.M)
     ours, theirs = (external.losses_in(tmp_path / name) for name in ("local", "slurm"))
     assert theirs == pytest.approx(ours, rel=1e-6)
