@@ -8,7 +8,7 @@ import polars as pl
 from tokenizers import Tokenizer
 
 from reversal_invariance.corpus.settings import opposite
-from reversal_invariance.errors import StudyError, UpgradeNeededError
+from reversal_invariance.errors import StudyError
 from reversal_invariance.store.files import Record
 from reversal_invariance.store.folder import Store
 from reversal_invariance.study.layout import Layout
@@ -16,6 +16,7 @@ from reversal_invariance.tokenization.alignment import load_aligned
 from reversal_invariance.tokenization.pair import TokenizerPair
 from reversal_invariance.tokenization.requests import TOKENIZER_FILES
 from reversal_invariance.tokenization.settings import CROSSED
+from reversal_invariance.upgrade.weights import files_of_run
 from reversal_invariance.verdicts.cells import keys_of
 from reversal_invariance.verdicts.register import TABLES
 from reversal_invariance.verdicts.tables import read_table
@@ -103,7 +104,7 @@ class Results:
         """A run's weights, and then the tokenizers that they were trained with."""
         self._store.check_layout()
         if not row.get("run"):
-            raise UpgradeNeededError(self._paths.root)
+            return list(map(_existing, files_of_run(self._store, self._paths, row)))
         direction = opposite(row["direction"]) if _is_on_reversed_corpus(row) else row["direction"]
         folder = _existing(self._store.runs / row["run"])
         names = (f"{direction}.safetensors", *TOKENIZER_FILES)
