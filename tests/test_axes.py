@@ -12,6 +12,7 @@ from jobs import tiny
 from reversal_invariance.config.axes import locate
 from reversal_invariance.config.loading import resolve
 from reversal_invariance.errors import StudyError
+from reversal_invariance.outputs import copies
 from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.report.findings import Findings
 from reversal_invariance.report.latex import typeset
@@ -65,7 +66,7 @@ def test_a_value_on_an_axis_is_the_run_that_the_setting_itself_gives(key, value)
     study = tiny(sweeps=[{"settings": {key: [value]}}])
     alone = [tiny().cells[0].run.key, tiny(**nested(key, value)).cells[0].run.key]
     assert [cell.run.key for cell in study.cells] == alone != alone[::-1]
-    first, second = (view.paths[0].parent for view in views_of(study, "runs"))
+    first, second = (copy.paths[0].parent for copy in copies.pairs(study))
     assert (first.parts[-2], second.parts[-3]) == ("context16",) * 2 and "=" in second.parts[-2]
     assert len(table_of("gaps", [cell.labels for cell in study.cells]).unique()) == 2
 
@@ -224,7 +225,7 @@ def test_a_value_is_no_formula_and_no_path(tmp_path, monkeypatch):
         corpora=[{"name": "c", "path": "a.txt"}], grid={"settings": {"corpora.c.path": paths}}
     )
     assert columns(study, "corpora.c.path")[1] == ('"=1+1.txt"',)
-    assert [len(view.paths[0].parts) for view in views_of(study, "runs")] == [10, 11, 11]
+    assert [len(copy.paths[0].parts) for copy in copies.pairs(study)] == [10, 11, 11]
 
 
 def test_a_table_is_read_by_its_header(tmp_path):

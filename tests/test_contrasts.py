@@ -148,16 +148,16 @@ def test_a_lost_run_leaves_no_verdict():
 
 
 def simulated(seeds, correlation, trend=0.0):
-    """Two ladders of four rungs, whose noise is shared along a ladder and shrinks with the budget.
+    """Two cells at four budgets each. A cell's budgets share noise, which shrinks as they grow.
 
     Returns, for each study, the differences that the real table is made of.
     """
     table = contrasts_of(grid={"steps": [1, 2, 3, 4], "positions": ["rotary", "none"]})
-    rung = np.arange(4)
-    within = correlation ** abs(rung[:, None] - rung) * np.outer(0.8**rung, 0.8**rung)
+    budget = np.arange(4)
+    within = correlation ** abs(budget[:, None] - budget) * np.outer(0.8**budget, 0.8**budget)
     covariance = np.kron([[1, 0.3], [0.3, 1]], within)
     generator = np.random.default_rng(0)
-    gaps = generator.multivariate_normal(np.tile(trend * rung, 2), covariance, (STUDIES, seeds))
+    gaps = generator.multivariate_normal(np.tile(trend * budget, 2), covariance, (STUDIES, seeds))
     starts, ends = [], []
     for row in table.to_dicts():
         for places, cell in ((starts, row), (ends, row | {row["setting"]: row["to"]})):

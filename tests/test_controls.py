@@ -17,7 +17,7 @@ from reversal_invariance.windows.packing import pack
 from samples import scored_runs
 from scoring import trained_and_scored
 
-STUDY = Study({"version": 2})
+STUDY = Study({})
 
 
 def train_control(name, folder, study=STUDY):
@@ -46,11 +46,11 @@ def train_control(name, folder, study=STUDY):
     [
         ("control-linear", "modern", "forward easier"),
         ("control-linear-mirror", "shift", "reversed easier"),
-        ("control-linear", "shift", "forward easier"),
     ],
 )
 def test_the_linear_language_is_easier_the_way_it_was_built(tmp_path, name, recipe, verdict):
-    study = Study({"version": 2, "sizes": {"control": {"recipe": recipe}}})
+    """The mirror only swaps a pair's two runs, so each recipe needs only one of the two."""
+    study = Study({"sizes": {"control": {"recipe": recipe}}})
     gap, floors, _ = train_control(name, tmp_path, study)
     assert gap["verdict"] == verdict
     # The hard direction guesses one symbol more in each record: nine of sixteen, not eight.

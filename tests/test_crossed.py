@@ -295,7 +295,7 @@ def test_only_a_coin_flip_learns_tokenizers_of_its_own(studies, surrogate, has_b
 
 def test_the_coin_flip_control_has_enough_test_documents_to_fail(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    study = Study({"version": 2})
+    study = Study({})
     jobs.make(study, corpus := study.base.corpus("control-coin-flip").original)
     documents = read_documents(study.store.file(corpus, DOCUMENTS), ["test"])
     assert len(in_blocks(sample_passages(documents, 1, 2048), 16)) > MIN_BLOCKS
@@ -311,7 +311,7 @@ def test_the_text_with_a_known_arrow_and_its_reversal_are_found(tmp_path, monkey
     """With the default controls' settings. The reversal needs the same runs, and finds them."""
     monkeypatch.chdir(tmp_path)
     corpora = [{"name": name, "package": name} for name in ("linear-text", "linear-text-mirror")]
-    study = Study({"version": 2, "controls": {"corpora": corpora}})
+    study = Study({"controls": {"corpora": corpora}})
     study.cells = [cell for cell in study.cells if cell.is_control]
     gaps = gap_table(runs_in(study), study.config.statistics)
     assert gaps["verdict"].to_list() == ["forward easier", "reversed easier"]

@@ -168,7 +168,9 @@ def test_a_resumed_pair_ends_with_the_same_weights(name, monkeypatch, capsys, tm
         jobs.make(broken, run, 0)
     jobs.make(broken, run, 0)
     assert "resumes at step 6" in capsys.readouterr().err
-    assert len({str(jobs.find_run(s.store, run, 0).record["files"]) for s in (whole, broken)}) == 1
+    for file in ("forward.safetensors", "reversed.safetensors"):
+        first, second = (jobs.find_run(s.store, run, 0).file(file) for s in (whole, broken))
+        assert first != second and first.read_bytes() == second.read_bytes()
 
 
 @pytest.mark.parametrize("name", SIZES)
@@ -246,10 +248,10 @@ def test_an_axis_that_a_family_lacks_gives_one_cell():
 def test_an_unfit_model_is_refused_before_it_is_trained(size, message):
     with pytest.raises(StudyError, match=message):
         study = study_of(size)
-        jobs.make(study, study.cells[0].run.vetting)
+        jobs.make(study, study.cells[0].run.family)
 
 
-def test_a_leak_that_vetting_missed_is_found_in_the_trained_weights(monkeypatch):
+def test_a_leak_that_validation_missed_is_found_in_the_trained_weights(monkeypatch):
     monkeypatch.setattr("reversal_invariance.models.validation._NOISE", 0)
     with pytest.raises(StudyError, match="The trained model of others:Gated: It can see"):
         jobs.scored(study_of({"family": "others:Gated"}, study="missed"))

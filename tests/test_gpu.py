@@ -23,18 +23,18 @@ from scoring import trained_and_scored
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
-SHAPE = Architecture(1, 64, 2, "rotary", 40)
+SHAPE = Architecture(1, 64, 2, "rotary", 40, recipe="modern")
 # Each step of a walk on a ring of 50 is +1 or +2, so the entropy rate is one bit.
 WALKS = np.random.default_rng(0).integers(1, 3, (40_000, 40)).cumsum(axis=1)
 WALKS = (WALKS + np.arange(40_000)[:, None]) % 50
 FLOOR = (np.log2(50) + 39) / 40
 
 
-def train(shape, device, checkpoints=None):
+def train(shape, device, checkpoints=None, schedule="fitted"):
     tokens = np.stack([WALKS, WALKS[:, ::-1]], axis=1)
     splits = {"train": tokens[500:], "validation": tokens[:100], "test": tokens[100:500]}
     windows = Windows(splits, np.arange(51), np.ones((2, 51), dtype=np.int64))
-    training, curve = Training(400, 64, 1, 20, device), CurveSettings(3, 64)
+    training, curve = Training(400, 64, 1, 20, device, schedule=schedule), CurveSettings(3, 64)
     conditions = run.Conditions(windows, training, curve, 0, checkpoints, find_device(device))
     return [row["bits_per_byte"] for row in trained_and_scored(train_pair, shape, conditions, 400)]
 
@@ -82,13 +82,14 @@ def test_a_replayed_step_is_the_plain_step(recipe, monkeypatch):
 
 
 @pytest.mark.parametrize("recipe", ["modern", "shift", "gpt2"])
-def test_a_run_resumes_on_the_gpu(recipe, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("schedule", ["fitted", "nested"])
+def test_a_run_resumes_on_the_gpu(recipe, schedule, tmp_path, monkeypatch, capsys):
     shape = replace(SHAPE, recipe=recipe, tied=recipe == "gpt2")
-    whole, checkpoints = train(shape, "gpu"), Checkpoints(tmp_path, "key")
+    whole, checkpoints = train(shape, "gpu", None, schedule), Checkpoints(tmp_path, "key")
     with monkeypatch.context() as patch, pytest.raises(StudyError, match="after step 20"):
         patch.setattr(Progress, "advance", lambda _, __, step, ___: step == 20 and stop())
-        train(shape, "gpu", checkpoints)
-    assert train(shape, "gpu", checkpoints) == pytest.approx(whole, rel=1e-6)
+        train(shape, "gpu", checkpoints, schedule)
+    assert train(shape, "gpu", checkpoints, schedule) == pytest.approx(whole, rel=1e-6)
     assert "resumes at step 20" in capsys.readouterr().err
 
 

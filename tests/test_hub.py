@@ -107,8 +107,7 @@ def test_a_dropped_connection_is_retried(read, hub):
     assert hub.drops["lab/once"] == 0
 
 
-def test_a_connection_that_keeps_dropping_never_gives_half_a_corpus(read, hub):
+def test_a_connection_that_keeps_dropping_gives_an_error_and_not_half_a_corpus(read, hub):
     hub.drops["lab/always"] = 10**6
-    found = read("always")
-    assert found == TEXTS or "cannot load lab/always" in found
+    assert "cannot load lab/always" in read("always")
     assert hub.drops["lab/always"] < 10**6

@@ -28,8 +28,8 @@ def inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/data/inputs", tmp_path / "my [inputs]"))
 
 
-def study_of(version=2, **source):
-    study = jobs.tiny(version=version, corpora=[{"name": "a", **source}])
+def study_of(**source):
+    study = jobs.tiny(corpora=[{"name": "a", **source}])
     jobs.make(study, study.base.reversed_corpus("a"))
     return study
 
@@ -56,7 +56,6 @@ def write(folder, **files):
         (folder / ".".join(name.rsplit("_", 1))).write_text(text)
 
 
-@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(
     "path, options, count",
     [
@@ -80,8 +79,8 @@ def write(folder, **files):
         ("long-header.csv", {"text_column": LONG_NAME}, 30),
     ],
 )
-def test_each_gives_its_documents(path, options, count, version):
-    assert len(documents(version=version, path=path, **options)) == count
+def test_each_gives_its_documents(path, options, count):
+    assert len(documents(path=path, **options)) == count
 
 
 def test_their_texts_are_as_typed(tmp_path):
@@ -139,7 +138,6 @@ def test_files_named_as_splits_are_kept_apart_or_pooled_on_purpose():
     assert Counter(d.split for d in found) == {"train": 80, "validation": 10, "test": 10}
     assert all(d.id.startswith(f"three-splits/{d.split[:4]}") for d in found)
     assert len(documents(**advice(message, "path"), documents="line")) == 100
-    assert "`splits: " in printed(version=1, path="three-splits")
     assert "in both train and test" in refusal(
         splits={"train": "three-splits", "test": "three-splits/test.txt"}
     )
@@ -193,11 +191,11 @@ def test_links_are_followed_once_and_a_broken_one_is_named(tmp_path):
 def test_what_is_left_out_is_named_and_changes_no_document(tmp_path):
     folder = tmp_path / "mine"
     write(folder, **{f"{name}_txt": name * 200 for name in "abc"})
-    before = documents(version=1, path=str(folder))
+    before = documents(path=str(folder))
     write(folder, meta_json='{"by": "me"}', README_md="About", cover_png="x")
     with zipfile.ZipFile(folder / "old.zip", "w") as archive:
         archive.writestr("d.txt", "d")
-    assert documents(version=1, path=str(folder)) == before
+    assert documents(path=str(folder)) == before
     output = printed(path=str(folder))
     assert all(name in output for name in ("meta.json", "README.md", "cover.png", "old.zip"))
     assert "leaves out 3 file(s)" in output

@@ -94,10 +94,12 @@ def test_saved_weights_load_as_the_same_model(tmp_path, positions):
     assert np.array_equal(token_losses(loaded, tokens), token_losses(model, tokens))
 
 
-@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("tied, recipe", [(False, "modern"), (True, "modern"), (False, "shift")])
 @pytest.mark.parametrize("vocab_size", [5, 20_000], ids=["one chunk", "several"])
-def test_the_training_loss_and_its_gradient_are_those_of_the_plain_nll(vocab_size, tied):
-    model = random_model(Architecture(1, 8, 2, "relative", 8, tied), vocab_size, seed=0)
+def test_the_training_loss_and_its_gradient_are_those_of_the_plain_nll(vocab_size, tied, recipe):
+    model = random_model(
+        Architecture(1, 8, 2, "relative", 8, tied, recipe=recipe), vocab_size, seed=0
+    )
     tokens = torch.randint(vocab_size, (40, 8))
     tokens[::3, 5:] = -1
 

@@ -26,7 +26,8 @@ from reversal_invariance.windows.edges import find_edges
 from reversal_invariance.windows.files import PADDING, Windows
 from samples import process
 
-SHAPE = Architecture(1, 16, 2, "rotary", 16)
+SHAPE = Architecture(1, 16, 2, "rotary", 16, recipe="modern")
+SHIFT = replace(SHAPE, recipe="shift")
 GPT2 = replace(SHAPE, positions="learned", recipe="gpt2", tied=True)
 SPELLINGS = [b"a", b" b", b".", b" c.", b"\n"]
 TOY = Windows({}, np.array([3, 0, 4, 1, 2, 5]), np.ones((2, 6)), find_edges(SPELLINGS))
@@ -76,7 +77,7 @@ def trained(windows, shape, loss):
     ]
 
 
-@pytest.mark.parametrize("shape", [SHAPE, GPT2], ids=["modern", "gpt2"])
+@pytest.mark.parametrize("shape", [SHAPE, SHIFT, GPT2], ids=lambda shape: shape.recipe)
 @pytest.mark.parametrize(
     "loss",
     [
@@ -133,7 +134,9 @@ def test_at_one_entropy_rate_the_loss_stays_level_and_the_term_follows_the_diver
     found = []
     for asymmetry in (0, 0.5, 1):
         task = Walks(asymmetry, seed=0)
-        training = Training(120, 64, 1, 20, "cpu", 1, ObjectiveSettings(kind, 0.1))
+        training = Training(
+            120, 64, 1, 20, "cpu", 1, ObjectiveSettings(kind, 0.1), schedule="fitted"
+        )
         torch.manual_seed(0)
         model = Transformer(replace(SHAPE, positions="relative"), task.windows.vocab_size)
         conditions = Conditions(task.windows, training, CurveSettings(1, 16), 0)

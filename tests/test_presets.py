@@ -10,7 +10,6 @@ import yaml
 
 import smoke
 from reversal_invariance.cli import main as cli
-from reversal_invariance.columns import CELL
 from reversal_invariance.models import cost
 from reversal_invariance.models.settings import Architecture
 from reversal_invariance.models.transformer import Transformer
@@ -30,7 +29,6 @@ PRESETS = {
     "headline",
     "gpu",
     "arrows-of-time",
-    "reference",
     "map",
     "map-gpu",
     *HYPOTHESES,
@@ -52,14 +50,13 @@ def test_every_preset_is_valid_and_has_a_plan():
         study = preset(name)
         (total,) = (line for line in plan(study) if line.startswith("total"))
         assert int(total.split()[1]) == len(study.own_scores()) + len(list(study.pairs()))
-        # Release 0.1.0 offered this preset, so it keeps the version that it had there.
-        assert study.config.version == (1 if name == "reference" else 2)
 
 
 def test_the_jobs_that_explain_a_gap_can_all_be_planned(tmp_path):
     command = smoke.command(tmp_path, "-n", "-q", "rules", config=ROOT / "config/explain.yaml")
-    study = preset("explain")
-    assert f"train_pair {len(list(study.pairs()))} " in " ".join(smoke.run(command).split())
+    jobs = dict(re.findall(r"^(\w+) +(\d+)$", smoke.run(command), re.MULTILINE))
+    assert {"cut_windows", "check_trained", "write_report"} <= set(jobs)
+    assert 0 < int(jobs["train_pair"]) < len(list(preset("explain").pairs()))
 
 
 def test_the_gpu_preset_takes_one_card_for_hours_and_repeats_no_text():
@@ -83,15 +80,6 @@ def test_arrows_of_time_has_the_published_axes():
         ("crossed", "codepoint")
     }
     assert (len(study.config.corpora), study.config.tokenizer.vocab_size) == (8, 50257)
-
-
-def test_the_reference_study_sweeps_every_axis_with_equal_text():
-    study = preset("reference")
-    cells = text_cells(study)
-    assert [len({cell.labels[axis] for cell in cells}) for axis in CELL] == [1, 3, 4, 6, 3]
-    assert {cell.run.architecture.recipe for cell in cells} == {"modern", "gpt2"}
-    assert len(cells[0].seeds) == 16 and study.hypotheses == list(HYPOTHESES)
-    assert len({needs_of(study.store, cell.run).tokens for cell in cells}) == 1
 
 
 def test_the_map_has_the_cells_that_its_page_describes():
@@ -152,8 +140,9 @@ def test_requests_follow_the_model_and_controls_take_no_gpu():
     assert needs_of(study.store, study.cells[0].run, tested=8192).gpus == 1
 
 
-def test_the_parameter_count_is_that_of_the_model():
-    shape = Architecture(3, 24, 2, "rotary", 8)
+@pytest.mark.parametrize("recipe", ["shift", "modern"])
+def test_the_parameter_count_is_that_of_the_model(recipe):
+    shape = Architecture(3, 24, 2, "rotary", 8, recipe=recipe)
     built = sum(weight.numel() for weight in Transformer(shape, 77).parameters())
     assert cost.Counts.of(shape).parameters(77) == built
 

@@ -41,7 +41,7 @@ def found(*cells, corpus=None, corpora=(), tokenizer=None, **config):
     tables |= {"runs": runs.drop("by_block"), "gaps": gap_table(runs, Statistics())}
     tables["effects"] = effect_table(runs, [c.losses for c in replicates_of(runs)], Statistics())
     tables["contrasts"] = contrast_table(runs, tables["corpora"], Statistics())
-    return Findings(tables, resolve({"version": 2} | config))
+    return Findings(tables, resolve(config))
 
 
 def tags(row):
@@ -189,7 +189,7 @@ def test_a_caution_stands_beside_its_own_cell_and_its_contrast(gaps, changes, ta
 @pytest.mark.parametrize("resample, expected", [(False, ["one tokenizer sample"]), (True, [])])
 def test_a_verdict_that_other_tokenizers_might_not_give_is_marked(resample, expected):
     findings = found((UP, {}))
-    config = resolve({"version": 2, "tokenizer": {"resample": resample}})
+    config = resolve({"tokenizer": {"resample": resample}})
     assert list(map(tags, Findings(findings.tables, config).cells)) == [expected]
 
 

@@ -43,7 +43,7 @@ def test_the_split_follows_the_seed_and_not_the_order(path):
     assert dict(split(path, TEXTS, seed=1)[1]) != first
 
 
-def test_the_split_is_the_one_that_release_0_1_0_gave(path):
+def test_the_split_follows_the_hash_of_the_seed_and_the_text(path):
     def rank(text):
         return hashlib.sha256(b"7" + hashlib.sha256(text.encode()).digest()).digest()
 

@@ -20,7 +20,9 @@ from reversal_invariance.windows.files import read_windows, write_windows
 from reversal_invariance.windows.packing import pack
 from scoring import trained_and_scored
 
+RECIPES = ["shift", "modern", "gpt2"]
 SHAPE = Architecture(1, 16, 2, "rotary", 16)
+GPT2 = replace(SHAPE, positions="learned", tied=True, recipe="gpt2")
 TRAINING = Training(steps=30, batch_size=16, learning_rate_scale=1, max_epochs=20, device="cpu")
 
 
@@ -107,15 +109,18 @@ def test_a_pair_differs_in_direction_alone(windows):
 
 @pytest.mark.parametrize("positions", SCHEMES)
 def test_every_scheme_learns(windows, positions, capsys):
-    for run in train(windows, shape=replace(SHAPE, positions=positions)):
+    for run in train(windows, shape=replace(SHAPE, positions=positions, recipe="modern")):
         assert [point["step"] for point in run["curve"]] == [10, 20, 30]
         assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
         assert 0.99 * 30 * 16 * 16 < run["tokens_seen"] <= 30 * 16 * 16
     assert "100% done, 0:00:00 left" in capsys.readouterr().err
 
 
-def test_the_gpt2_recipe_learns(windows):
-    for run in train(windows, shape=replace(SHAPE, positions="learned", tied=True, recipe="gpt2")):
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("schedule", ["nested", "fitted"])
+def test_every_recipe_learns_under_each_schedule(windows, recipe, schedule):
+    shape = GPT2 if recipe == "gpt2" else replace(SHAPE, recipe=recipe)
+    for run in train(windows, shape=shape, schedule=schedule):
         assert run["curve"][-1]["bits_per_byte"] < 0.98 * run["curve"][0]["bits_per_byte"]
 
 
@@ -137,7 +142,7 @@ def test_a_corpus_too_small_for_the_steps_says_what_to_change():
         replace(TRAINING, steps=126).check_epochs(100)
 
 
-@pytest.mark.parametrize("recipe", ["modern", "gpt2"])
+@pytest.mark.parametrize("recipe", RECIPES)
 @pytest.mark.parametrize("schedule, same", [("nested", True), ("fitted", False)])
 def test_under_the_nested_schedule_a_short_run_is_the_start_of_a_long_one(
     windows, recipe, schedule, same

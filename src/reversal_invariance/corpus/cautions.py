@@ -17,7 +17,7 @@ class Caution(NamedTuple):
 
 
 def cautions(row: Record) -> Iterator[Caution]:
-    """From its row of corpora.csv. A table of an earlier release lacks some of the columns."""
+    """From its row of corpora.csv, or from the stored record behind that, which lacks some keys."""
     name = row["corpus"]
     if row.get("synthetic"):
         return

@@ -42,8 +42,8 @@ def _digest(name: str, data: bytes, source: Source) -> bytes:
 
 def _rank(name: str, digest: bytes, source: Source, split: Split) -> int:
     """It depends on the seed, and on the id or else the text, but not on the document's place."""
-    decisive = hashlib.sha256(name.encode()).digest() if source.splits_by_id else digest
-    return int.from_bytes(hashlib.sha256(str(split.seed).encode() + decisive).digest()[:8])
+    identity = hashlib.sha256(name.encode()).digest() if source.splits_by_id else digest
+    return int.from_bytes(hashlib.sha256(str(split.seed).encode() + identity).digest()[:8])
 
 
 class _Census:

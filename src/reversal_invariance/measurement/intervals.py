@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtr, stdtrit  # scipy.stats takes a second longer to import
 
 from reversal_invariance.store.files import Record
+
+
+def t_critical(tail: float, df: float) -> float:
+    """The value that Student's t exceeds with the probability `tail`."""
+    return -float(stdtrit(df, tail))
 
 
 class Estimate(NamedTuple):
@@ -52,7 +57,7 @@ class Estimate(NamedTuple):
         """`ci_low` and `ci_high`. Values that agree to the last digit are no replicates."""
         if not self.se > 0:
             return {}
-        half = float(stats.t.isf(alpha / 2, self.df)) * self.se
+        half = t_critical(alpha / 2, self.df) * self.se
         return {"ci_low": self.value - half, "ci_high": self.value + half}
 
     def columns(self, name: str, alpha: float) -> Record:
@@ -61,7 +66,7 @@ class Estimate(NamedTuple):
 
     def p_above(self, bound: float) -> float:
         """The p-value of a one-sided t test that the true value exceeds `bound`."""
-        return float(stats.t.sf((self.value - bound) / self.se, self.df)) if self.se > 0 else 1.0
+        return float(stdtr(self.df, (bound - self.value) / self.se)) if self.se > 0 else 1.0
 
     def p_below(self, bound: float) -> float:
         return self._replace(value=-self.value).p_above(-bound)

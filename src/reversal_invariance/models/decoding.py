@@ -15,7 +15,7 @@ def decode(
     temperature: float = 0,
     generator: torch.Generator | None = None,
 ) -> Tensor:
-    """The next `count` tokens after each prompt, each chosen with the earlier ones in view.
+    """The next `count` tokens after each prompt, each chosen given the earlier ones.
 
     At temperature zero the likeliest is taken. Past the context, the oldest tokens drop out.
     """

@@ -46,7 +46,7 @@ def _objectives(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-VIEWS: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
+LAYOUTS: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
     "claims": lambda table: table.select("claim", "statement", "verdict"),
     "gaps": lambda table: table.select(
         *(*CELL, *swept(table), "effect", "seeds"),
@@ -73,13 +73,13 @@ VIEWS: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
 
 
 def typeset(name: str, tables: Tables) -> str:
-    view = VIEWS[name](tables[name])
-    rows = [["" if cell is None else str(cell) for cell in row] for row in view.rows()]
-    widths = (max((len(row[i]) for row in rows), default=0) for i in range(view.width))
+    shown = LAYOUTS[name](tables[name])
+    rows = [["" if cell is None else str(cell) for cell in row] for row in shown.rows()]
+    widths = (max((len(row[i]) for row in rows), default=0) for i in range(shown.width))
     columns = "".join(r"p{0.5\linewidth}" if width > _LONG_TEXT else "l" for width in widths)
     head, *body = (
         " & ".join(cell.translate(_ESCAPES) for cell in row) + r" \\"
-        for row in [[column[0].upper() + column[1:] for column in view.columns], *rows]
+        for row in [[column[0].upper() + column[1:] for column in shown.columns], *rows]
     )
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from reversal_invariance.corpus.reversal import reverse
 from reversal_invariance.store.files import read_record
 from reversal_invariance.tokenization.bpe import Ids
 from reversal_invariance.tokenization.pair import TokenizerPair
+
+# Mirrored tokenizers need no matching, so most jobs are spared the import of scipy.
+if TYPE_CHECKING:
+    from scipy import sparse
 
 # The text on which tokens without a mirror image are matched.
 ALIGNMENT_MB = 4
@@ -56,8 +58,10 @@ def _mirror_image(token: bytes, reversal: str) -> bytes | None:
         return token if inside else None
 
 
-def _shared_bytes(pair: TokenizerPair, texts: Sequence[str]) -> sparse.csr_array:
+def _shared_bytes(pair: TokenizerPair, texts: Sequence[str]) -> "sparse.csr_array":
     """How many bytes of the text each forward token shares with each reversed token."""
+    from scipy import sparse
+
     forward, backward = zip(*((f, r[::-1]) for f, r in pair.encode(texts)), strict=True)
     f, b = np.concatenate(forward), np.concatenate(backward)
     met = overlaps(pair.widths[0][f], pair.widths[1][b])
@@ -65,8 +69,11 @@ def _shared_bytes(pair: TokenizerPair, texts: Sequence[str]) -> sparse.csr_array
     return sparse.csr_array((met.size, (f[met.forward], b[met.backward])), shape=shape)
 
 
-def best_assignment(weights: sparse.csr_array) -> tuple[Ids, Ids]:
+def best_assignment(weights: "sparse.csr_array") -> tuple[Ids, Ids]:
     """The rows and columns of the matching with the greatest total weight."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
     count = weights.shape[0]
     # The solver must match every row, so each row gets a spare column of its own. Adding one to
     # every edge, spares included, adds the same amount to every full matching.

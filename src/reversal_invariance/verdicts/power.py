@@ -4,9 +4,10 @@ import bisect
 import math
 
 import numpy as np
-from scipy import optimize, stats
+from scipy.optimize import brentq
+from scipy.special import gammaincinv, ndtr
 
-from reversal_invariance.measurement.intervals import Estimate
+from reversal_invariance.measurement.intervals import Estimate, t_critical
 
 POWER = 0.8
 MAX_SEEDS = 1_000_000
@@ -15,17 +16,18 @@ MAX_SEEDS = 1_000_000
 def _sample_sds(df: float) -> np.typing.NDArray[np.float64]:
     """Equally likely values of an estimated SD, when the true one is 1."""
     quantiles = (np.arange(1000) + 0.5) / 1000
-    return np.asarray(stats.chi.ppf(quantiles, df) / math.sqrt(df))
+    chi_squared = 2 * gammaincinv(df / 2, quantiles)
+    return np.asarray(np.sqrt(chi_squared) / math.sqrt(df))
 
 
 def detectable_gap(se: float, df: float, alpha: float) -> float:
     """The smallest true gap that the two-sided t test finds four times in five."""
-    thresholds = stats.t.isf(alpha / 2, df) * _sample_sds(df)
+    thresholds = t_critical(alpha / 2, df) * _sample_sds(df)
 
     def shortfall(shift: float) -> float:
-        return float(POWER - stats.norm.cdf(shift - thresholds).mean())
+        return float(POWER - ndtr(shift - thresholds).mean())
 
-    return float(optimize.brentq(shortfall, 0, thresholds[-1] + 10)) * se
+    return float(brentq(shortfall, 0, thresholds[-1] + 10)) * se
 
 
 def seeds_for_margin(
@@ -38,8 +40,8 @@ def seeds_for_margin(
 
     def enough(seeds: int) -> bool:
         _, se, df = Estimate(0, sd / math.sqrt(seeds), seeds - 1).with_error_of(text)
-        room = margin / se - stats.t.isf(alpha, df) * _sample_sds(df)
-        return bool((2 * stats.norm.cdf(room.clip(0)) - 1).mean() >= POWER)
+        room = margin / se - t_critical(alpha, df) * _sample_sds(df)
+        return bool((2 * ndtr(room.clip(0)) - 1).mean() >= POWER)
 
     most = fewest
     while not enough(most):

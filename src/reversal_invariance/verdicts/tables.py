@@ -50,7 +50,7 @@ def _typed(axis: pl.Series) -> pl.Series:
 
 
 def read_table(path: Path) -> pl.DataFrame:
-    """By the names in its header, so that a table of any release opens as it is."""
+    """By the names in its header, since its axes differ from study to study."""
     data, declared = path.read_bytes(), pl.Schema(TABLES[path.stem])
     if not data.endswith(b"\n"):
         raise DamagedError(path, fault="is damaged: it stops in the middle of a line")

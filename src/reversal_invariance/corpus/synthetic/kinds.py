@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import entr
 
 from reversal_invariance.corpus.synthetic.chains import Markov
@@ -40,6 +39,7 @@ def fixed_entropy(asymmetry: float) -> Markov:
     Asymmetry favours stepping up, which lowers the entropy. Long steps are then made likelier
     until it is restored. The ends of the family are (.1, .35, .35, .1, .1) and a permutation of it.
     """
+    from scipy.optimize import brentq  # slow to import, and no other kind needs it
 
     def steps(short: float, up: float) -> Floats:
         return np.append(0.1, np.outer([short, 0.9 - short], [up, 1 - up]))

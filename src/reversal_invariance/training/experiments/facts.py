@@ -14,7 +14,7 @@ from reversal_invariance.training.experiments.settings import PHRASINGS, FactSet
 from reversal_invariance.training.experiments.task import Task, Tokens, windows_of
 
 # How each treatment shows a statement on its two visits.
-_VIEWS = {
+_FORMS = {
     "forward": ("forward", "forward"),
     "reversed": ("reversed", "reversed"),
     "mixed": ("forward", "reversed"),
@@ -41,12 +41,12 @@ class Facts(Task):
         self._kept_back = generator.integers(PHRASINGS, size=2 * settings.facts)
         one_order, both_orders = np.arange(2 * settings.facts).reshape(2, -1)
         self.groups = {"one-order": one_order, "both-orders": both_orders}
-        self._views = _VIEWS[treatment]
+        self._forms = _FORMS[treatment]
         stated = [(one_order, 0), (both_orders, 0), (both_orders, 1)]
         rows = np.concatenate(
             [
-                self.statements(facts, order, view, shift)
-                for view in self._views
+                self.statements(facts, order, form, shift)
+                for form in self._forms
                 for (facts, order), shift in itertools.product(stated, range(1, PHRASINGS))
             ]
         )
@@ -56,16 +56,16 @@ class Facts(Task):
         edges = {"word": [[*ends, *others], [*starts, *others]]}
         self.windows = windows_of(rows, rows, settings.vocab_size, edges)
 
-    def statements(self, facts: Tokens, order: int, view: str, shift: int = 0) -> Tokens:
+    def statements(self, facts: Tokens, order: int, form: str, shift: int = 0) -> Tokens:
         """With no shift, in the phrasing that each fact keeps back."""
         first, second = self.names[order, facts], self.names[1 - order, facts]
         relation = (
             self._relations + order * PHRASINGS + (self._kept_back[facts] + shift) % PHRASINGS
         )
-        if view == "entities":
+        if form == "entities":
             first, second = second, first
         words = np.column_stack([first, relation, second])
-        words = words[:, ::-1] if view == "reversed" else words
+        words = words[:, ::-1] if form == "reversed" else words
         return np.pad(words, [(0, 0), (1, 1)], constant_values=self._stop)
 
     def _recall(self, model: Network, statements: Tokens) -> Iterator[Record]:
@@ -87,7 +87,7 @@ class Facts(Task):
 
     def examine(self, model: Network) -> Iterator[Record]:
         """Questions are put in each direction of text that the model has read."""
-        readings = [view for view in ("forward", "reversed") if view in self._views]
+        readings = [form for form in ("forward", "reversed") if form in self._forms]
         for reading, group, order in itertools.product(readings, self.groups, (0, 1)):
             labels = {"reading": reading, "facts": group, "order": ("trained", "other")[order]}
             for row in self._recall(model, self.statements(self.groups[group], order, reading)):

@@ -12,7 +12,6 @@ from reversal_invariance.training.experiments.settings import (
 )
 from reversal_invariance.training.experiments.task import Task
 from reversal_invariance.training.experiments.text import Text
-from reversal_invariance.training.experiments.walks import Walks
 from reversal_invariance.windows.files import Windows
 
 
@@ -25,4 +24,6 @@ def build_task(task: TaskChoice, seed: int, text: Windows | None, test_size: int
         return Problems(settings, task.name, task.condition, seed, task.independent_test)
     if task.name == "facts":
         return Facts(FactSettings(**task.settings), task.condition, seed)
+    from reversal_invariance.training.experiments.walks import Walks  # which alone needs scipy
+
     return Walks(float(task.condition), seed)
