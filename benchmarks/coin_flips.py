@@ -11,11 +11,9 @@ import argparse
 import json
 import multiprocessing
 import os
-import runpy
 import tempfile
 from collections import defaultdict
 from contextlib import chdir, redirect_stderr
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,11 +24,11 @@ from reversal_invariance.measurement.effects import WEIGHTS, effect_in
 from reversal_invariance.measurement.pooling import log_loss_by_block
 from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.store.environment import ALLOCATOR, usable_cores
+from reversal_invariance.store.request import Item
+from reversal_invariance.study import work
 from reversal_invariance.study.design import Study
 from reversal_invariance.verdicts.rules import weigh
 from reversal_invariance.verdicts.settings import Statistics
-
-_SCRIPTS = Path(__file__).resolve().parent.parent / "workflow/scripts"
 
 
 class Text(NamedTuple):
@@ -40,16 +38,11 @@ class Text(NamedTuple):
     resample: bool
 
 
-@cache
-def _job(name: str) -> Any:
-    return runpy.run_path(str(_SCRIPTS / f"{name}.py"))["main"]
-
-
 def _study(text: Text) -> Study:
     corpus = {"name": "text", "path": text.file, "max_mb": 1, "surrogate": "coin-flip"}
     first = text.coins * text.seeds
     return Study(
-        {"version": 2, "corpora": [corpus], "split": {"seed": text.coins}}
+        {"corpora": [corpus], "split": {"seed": text.coins}}
         | {"grid": {"seeds": list(range(first, first + text.seeds))}, "sweeps": []}
         | {"tokenizer": {"training_mb": 1, "resample": text.resample}}
         | {"controls": {"corpora": []}, "evaluation": {"points": 1}}
@@ -57,16 +50,11 @@ def _study(text: Text) -> Study:
 
 
 def _losses(study: Study, pair: ScoreRequest, seed: int) -> list[list[float]]:
-    root, windows = study.paths.root, pair.run.windows
-    if not study.store.file(windows, "manifest.json").exists():
-        _job("train_tokenizers")(root, windows.tokenizers)
-        _job("windows")(root, windows)
-        _job("passages")(root, pair.passages)
-    _job("train")(root, pair.run, seed, 1, "")
-    _job("score")(root, pair, seed, 1)
+    for item in work.missing(study.store, [Item(pair, seed)]):
+        work.make(study.store, item)
     sums = [run["sums"] for run in study.store.read_rows(pair, seed)["runs"]]
     losses = [log_loss_by_block(each["nats"], each["bytes"]).tolist() for each in sums]
-    return losses if windows.tokenizers.direction == "forward" else losses[::-1]
+    return losses if pair.run.windows.tokenizers.direction == "forward" else losses[::-1]
 
 
 def _trained(text: Text) -> dict[str, Any]:
@@ -77,9 +65,6 @@ def _trained(text: Text) -> dict[str, Any]:
         redirect_stderr(log),
     ):
         (cell,) = (study := _study(text)).cells
-        corpus = cell.run.windows.tokenizers.corpus
-        for request in (corpus.original, corpus):
-            _job("corpus")(study.paths.root, request)
         losses = [
             [_losses(study, p, seed) for p in cell.pairs(seed).values()] for seed in cell.seeds
         ]

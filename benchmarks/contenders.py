@@ -160,7 +160,9 @@ class Arena(NamedTuple):
         self, model: Transformer, steps: int, use_adamw: bool = False, long: bool = True
     ) -> float:
         """As a `long` or a short run of the workflow trains, but without a learning curve."""
-        own = partial(RECIPES[model.shape.recipe].schedule, training=Training(steps))
+        own = partial(
+            RECIPES[model.shape.recipe].schedule, training=Training(steps, schedule="fitted")
+        )
         plan = partial(adamw, rate=1e-3, steps=steps) if use_adamw else own
         compiled = long and self.device == "cuda" and can_compile(self.device)
         clock, module = _Clock(steps, self.device), LanguageModel(model, plan, compiled)

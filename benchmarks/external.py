@@ -14,7 +14,7 @@ import sysconfig
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import asdict
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 import yaml
+from processes import measure, measure_job, snakemake
 from transformers import AutoModelForCausalLM
 
 from reversal_invariance import Results
@@ -33,14 +34,13 @@ from reversal_invariance.measurement.pretrained.readings import Reader
 from reversal_invariance.measurement.pretrained.windows import PublishedPair, cut
 from reversal_invariance.measurement.requests import PretrainedRequest
 from reversal_invariance.store.downloads import Download
-from reversal_invariance.store.environment import ALLOCATOR
 from reversal_invariance.store.hub import TOKENIZER
+from reversal_invariance.store.request import MANIFEST, Item
 from reversal_invariance.study.design import Study
 from reversal_invariance.tokenization.external import read_external
 from reversal_invariance.windows.files import PADDING
 
 _WINDOWS, _BATCHES, _ROUNDS = 32, (8, 32), 3
-_TRAIN = Path("workflow/scripts/train.py").resolve()
 
 
 def _families() -> Study:
@@ -111,25 +111,17 @@ def exports() -> None:
 def memory() -> None:
     """The training job of a 2×64 pair with GPT-2's vocabulary."""
     settings = {
-        "version": 2,
         "study": "gpt2-vocabulary",
         "tokenizer": {"pretrained": "openai-community/gpt2"},
         "sizes": {"small": {"recipe": "modern"}},
         "grid": {"sizes": ["small"], "positions": ["rotary"]},
         "training": {"steps": 40, "device": "cpu"},
     }
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         (config := Path(folder, "config.json")).write_text(json.dumps(settings))
         study = Study(settings)
-        run, target = study.cells[0].run, study.paths.windows("sotu", "shared", 64)
-        command = [sys.executable, "-m", "snakemake", f"{target}/manifest.json", "--cores", "2"]
-        command += ["--directory", folder, "--configfile", str(config), "--quiet", "all"]
-        subprocess.run(command, check=True)
-        job = {"study": study.paths.root, "request": asdict(run), "seed": 0, "threads": 1}
-        arguments = [sys.executable, "-P", _TRAIN, json.dumps(job | {"title": "2×64"})]
-        process = subprocess.Popen(arguments, cwd=folder, env=os.environ | ALLOCATOR)
-        _, status, usage = os.wait4(process.pid, 0)
-    print(f"{usage.ru_maxrss * 1024 / 1e9:.2f} GB" if status == 0 else "The job failed.")
+        measure(*snakemake(folder, config), study.paths.windows("sotu", "shared", 64) / MANIFEST)
+        print(f"{measure_job(study, Item(study.cells[0].run, 0)).gigabytes:.2f} GB")
 
 
 def start_up() -> None:
@@ -140,7 +132,7 @@ def start_up() -> None:
             Path(whole, package.name).symlink_to(package)
             if not package.name.startswith("transformers"):
                 Path(without, package.name).symlink_to(package)
-        command = [sys.executable, "-S", "-P", _TRAIN, "--help"]
+        command = [sys.executable, "-S", "-P", "-c", "import reversal_invariance.training.jobs"]
         start = partial(subprocess.run, command, check=True, capture_output=True)
         places = ({"PYTHONPATH": f"src{os.pathsep}{folder}"} for folder in (whole, without))
         times = _in_turns([partial(start, env=os.environ | place) for place in places], 7)

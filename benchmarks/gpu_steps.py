@@ -45,8 +45,10 @@ class Sizes(NamedTuple):
 
 
 _SIZES = {
-    "cuda": Sizes(800, 40, 32, Architecture(12, 768, 12, "rotary", 512), 50_258, 32),
-    "cpu": Sizes(30, 3, 2, Architecture(2, 32, 2, "rotary", 16), 300, 4),
+    "cuda": Sizes(
+        800, 40, 32, Architecture(12, 768, 12, "rotary", 512, recipe="modern"), 50_258, 32
+    ),
+    "cpu": Sizes(30, 3, 2, Architecture(2, 32, 2, "rotary", 16, recipe="modern"), 300, 4),
 }
 
 
@@ -65,7 +67,8 @@ def machine(windows: Windows, device: str) -> None:
 def pair(windows: Windows, device: str) -> None:
     """A pair on real text, and the same pair again with a stop halfway through its first run."""
     steps = _SIZES[device].pair_steps
-    conditions = Conditions(windows, Training(steps, _BATCH), CurveSettings(), 0, device=device)
+    training = Training(steps, _BATCH, schedule="fitted")
+    conditions = Conditions(windows, training, CurveSettings(), 0, device=device)
 
     def losses(conditions: Conditions) -> list[float]:
         return [

@@ -36,7 +36,7 @@ class Side:
         self._command = [sys.executable, "-m", "snakemake", "--cores", str(cores)]
         self._command += ["--snakefile", workflow / "Snakefile", "--directory", folder]
         self._command += ["--configfile", folder / "config.yaml", "--"]
-        self._folder, self._size = folder, config["grid"]["sizes"][0]
+        self._folder, self._config, self._is_release = folder, config, workflow != _ROOT
         self.seconds: list[float] = []
         self.losses: list[list[float]] = []
         self._make(["results/headline/windows/text/exact/context64/manifest.json"])
@@ -47,12 +47,17 @@ class Side:
             sys.exit(done.stderr[-4000:])
 
     def take_turn(self, seeds: list[int]) -> None:
-        cell = f"results/headline/runs/text/exact/{self._size}/rotary/context64"
-        targets, began = [f"{cell}/seed{seed}/metrics.json" for seed in seeds], time.perf_counter()
-        self._make(targets)
+        """Named one by one, today's files would each get a job of their own."""
+        grid = self._config["grid"] | {"seeds": seeds}
+        cell = f"results/headline/runs/text/exact/{grid['sizes'][0]}/rotary/context64"
+        files = [f"{cell}/seed{seed}/metrics.json" for seed in seeds]
+        if not self._is_release:
+            (self._folder / "config.yaml").write_text(yaml.safe_dump(self._config | {"grid": grid}))
+        began = time.perf_counter()
+        self._make(files if self._is_release else ["runs"])
         self.seconds.append((time.perf_counter() - began) / len(seeds))
-        for target in targets:
-            runs = json.loads((self._folder / target).read_bytes())["runs"]
+        for file in files:
+            runs = json.loads((self._folder / file).read_bytes())["runs"]
             self.losses.append([run["bits_per_byte"] for run in runs])
 
     @property

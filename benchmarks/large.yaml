@@ -2,6 +2,5 @@
 study: large
 corpora:
   - {name: debian, path: results/debian.jsonl}
-split: {duplicates: loose}
 tokenizer: {vocab_size: 50303, training_mb: 32}  # with the boundary token, a multiple of 64
 kgrams: {max_mb: 110}

@@ -1,5 +1,4 @@
 # What one rate for every budget costs. docs/method.md gives the result.
-version: 2
 study: schedules
 sizes:
   small: {recipe: modern}

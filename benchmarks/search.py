@@ -86,7 +86,7 @@ class Mixer(nn.Module):
 
 
 def _built(candidate: Candidate, windows: Windows) -> Transformer:
-    shape = Architecture(2, 64, 2, "rotary", windows.splits["train"].shape[2])
+    shape = Architecture(2, 64, 2, "rotary", windows.splits["train"].shape[2], recipe="modern")
     model = Transformer(shape, windows.vocab_size)
     for block in model.blocks:
         for place in ("attention", "mlp"):
