@@ -31,7 +31,9 @@ from reversal_invariance.verdicts.rules import MIN_BLOCKS, weigh
 from reversal_invariance.verdicts.settings import Statistics
 from reversal_invariance.verdicts.spans import judge_spans
 from reversal_invariance.verdicts.tables import table_of, write_table
+from reversal_invariance.windows.passages import with_passages
 from reversal_invariance.windows.requests import PASSAGES
+from reversal_invariance.windows.stored import open_windows
 from samples import awkward_text
 
 CROSSED = {"pairings": ["crossed"], "seeds": [0, 1]}
@@ -208,11 +210,13 @@ def test_passages_that_are_damaged_or_of_another_tokenizer_are_refused(studies, 
     study = studies["text"]
     own, other = (entry.request for entry in list(study.pairs())[:2])
     file, wrong = (study.store.file(pair.passages, PASSAGES) for pair in (own, other))
-    whole = file.read_bytes()
+    whole, windows = file.read_bytes(), open_windows(study.store, own.run.windows, ())
     for data, fault in {whole[:-40]: "is damaged", wrong.read_bytes(): "other windows"}.items():
         file.write_bytes(data)
-        with pytest.raises(StudyError, match=fault):
+        with pytest.raises(StudyError, match="is not the file that was stored"):
             open_scored(study.store, own, ())
+        with pytest.raises(StudyError, match=fault):
+            with_passages(windows, file)
     file.write_bytes(whole)
 
 

@@ -90,8 +90,9 @@ def test_a_study_counts_the_bytes_of_its_text(file, tmp_path, monkeypatch):
     assert [cell.labels[key] for key in ("pairing", "reversal", "vocab_size")] == [
         *("shared", "token", None)
     ]
+    (scores,) = jobs.scored(study)
     documents = study.store.file(cell.run.windows.tokenizers.corpus, DOCUMENTS)
-    for run in jobs.scored(study)[0]["runs"]:
+    for run in scores["runs"]:
         size = sum(len(d.text.encode()) for d in read_documents(documents, ["test"]))
         bits = np.sum(run["sums"]["nats"]) / math.log(2)
         assert run["bits_per_byte"] == pytest.approx(bits / size)

@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from reversal_invariance.corpus.settings import DIRECTIONS
 from reversal_invariance.measurement.intervals import Estimate
 from reversal_invariance.measurement.pooling import (
+    Floats,
     by_block_and_band,
     log_loss_by_block,
     ratio_by_block,
@@ -19,21 +19,18 @@ from reversal_invariance.models.network import Network, Reading
 from reversal_invariance.models.scoring import bits_per_byte, unpadded_losses
 from reversal_invariance.store.files import Record
 from reversal_invariance.tokenization.bpe import Ids
-from reversal_invariance.training.objectives.units import Reverser, may_abbreviate
-from reversal_invariance.windows.files import PADDING, Windows, spread
-
-Losses = NDArray[np.float64]
+from reversal_invariance.training.objectives.units import with_units_swapped
+from reversal_invariance.windows.files import PADDING, Windows
 
 _MIRRORED = {"mirrored": Reading.MIRRORED, "unflipped": Reading.MIRRORED_AS_WRITTEN}
 _NO_POSITIONS = "Position ids mean nothing to it, so this control leaves the mask as it is too."
-_MOST_CANDIDATES = 65_536
 
 
 class Scored(NamedTuple):
     """For each token of each window."""
 
     tokens: Ids
-    nats: Losses
+    nats: Floats
     widths: Ids
 
     def row(self, reading: str) -> Record:
@@ -43,7 +40,7 @@ class Scored(NamedTuple):
         sample = {"windows": len(self.tokens), "tokens": count, "bytes": size}
         return {"reading": reading, "status": MEASURED} | losses | sample
 
-    def sums(self) -> list[Losses]:
+    def sums(self) -> list[Floats]:
         return [by_block_and_band(values) for values in (self.nats, self.widths)]
 
 
@@ -59,7 +56,7 @@ class Reader:
     def __init__(self, model: Network, pair: PublishedPair, windows: Windows, limit: int) -> None:
         self._model, self._pair, self._windows, self._limit = model, pair, windows, limit
 
-    def _losses(self, tokens: Ids, reading: Reading = Reading.CAUSAL) -> Losses:
+    def _losses(self, tokens: Ids, reading: Reading = Reading.CAUSAL) -> Floats:
         ids = self._pair.as_model_ids(tokens, self._model.boundary_id)
         return unpadded_losses(self._model, ids, reading)
 
@@ -84,16 +81,10 @@ class Reader:
 
     def reordered(self, unit: str, alpha: float) -> Record:
         """On windows that hold two whole words or sentences, since no other would change."""
-        tokens = self._windows.sample("test", "forward", _MOST_CANDIDATES)
-        swapped = Reverser(self._windows, unit)(torch.tensor(tokens)).numpy()
-        usable = (swapped != tokens).any(axis=1)
-        if unit == "sentence":
-            usable &= ~may_abbreviate(self._windows, tokens)
-        if not usable.any():
+        tokens, swapped = with_units_swapped(self._windows, unit, self._limit)
+        if not len(tokens):
             return {"unit": unit, "windows": 0, "tokens": 0}
-        chosen = np.flatnonzero(usable)[spread(int(usable.sum()), self._limit)]
-        extra = self._losses(swapped[chosen]) - self._losses(tokens[chosen])
-        return divergence(unit, extra, tokens[chosen], alpha)
+        return divergence(unit, self._losses(swapped) - self._losses(tokens), tokens, alpha)
 
 
 def compared(reading: str, scored: Scored, forward: Scored) -> Record:
@@ -105,7 +96,7 @@ def compared(reading: str, scored: Scored, forward: Scored) -> Record:
     return row
 
 
-def divergence(unit: str, extra: Losses, tokens: Ids, alpha: float) -> Record:
+def divergence(unit: str, extra: Floats, tokens: Ids, alpha: float) -> Record:
     """log p(x) − log p(rev x) for each token, with an interval over blocks of the text."""
     real = tokens != PADDING
     row: Record = {"unit": unit, "windows": len(tokens), "tokens": int(real.sum())}

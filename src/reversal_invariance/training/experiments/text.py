@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from reversal_invariance.errors import StudyError
@@ -12,10 +11,9 @@ from reversal_invariance.models.network import Network
 from reversal_invariance.models.scoring import bits_per_byte, token_losses
 from reversal_invariance.store.files import Record
 from reversal_invariance.training.experiments.task import Task
-from reversal_invariance.training.objectives.units import Reverser, may_abbreviate
-from reversal_invariance.windows.files import Windows, spread
+from reversal_invariance.training.objectives.units import with_units_swapped
+from reversal_invariance.windows.files import Windows
 
-_MOST_CANDIDATES = 65_536
 _BLOCKS = 8
 
 
@@ -29,15 +27,11 @@ class Text(Task):
 
     def __init__(self, windows: Windows, questions: int) -> None:
         self.windows, self._test = windows, windows.sample("test", "forward", questions)
-        tokens = windows.sample("test", "forward", _MOST_CANDIDATES)
-        swapped = Reverser(windows, "sentence")(torch.tensor(tokens)).numpy()
-        usable = np.flatnonzero((swapped != tokens).any(axis=1) & ~may_abbreviate(windows, tokens))
-        if not len(usable):
+        self._pairs = with_units_swapped(windows, "sentence", questions)
+        if not len(self._pairs[0]):
             raise StudyError(
                 "No test window holds two whole sentences. Raise `objectives.text.context`."
             )
-        chosen = usable[spread(len(usable), questions)]
-        self._pairs = tokens[chosen], swapped[chosen]
 
     def examine(self, model: Network) -> Iterator[Record]:
         widths = self.windows.widths_of(self._test, "forward")

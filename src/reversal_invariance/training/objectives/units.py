@@ -6,12 +6,13 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from reversal_invariance.windows.files import PADDING, Windows
+from reversal_invariance.windows.files import PADDING, Windows, spread
 
 _ABBREVIATION_TOKENS = 3
+_MOST_CANDIDATES = 65_536
 
 
-def may_abbreviate(windows: Windows, tokens: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _may_abbreviate(windows: Windows, tokens: NDArray[np.int64]) -> NDArray[np.bool_]:
     """A swap at the full stop of `Mr.` or `U.S.` would be given away by the next word."""
     stops, capitals = (np.isin(tokens, ids) for ids in windows.edges["abbreviation"])
     near = [
@@ -49,3 +50,16 @@ class Reverser(nn.Module):
             last = unit[:, -1:]
         place = torch.where((unit == 0) | (unit == last), unit, last - unit)
         return tokens.gather(1, place.argsort(dim=1, stable=True))
+
+
+def with_units_swapped(
+    windows: Windows, unit: str, limit: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """At most `limit` test windows that reversal by `unit` changes, and what it makes of them."""
+    tokens = windows.sample("test", "forward", _MOST_CANDIDATES)
+    swapped = Reverser(windows, unit)(torch.tensor(tokens)).numpy()
+    usable = (swapped != tokens).any(axis=1)
+    if unit == "sentence":
+        usable &= ~_may_abbreviate(windows, tokens)
+    chosen = np.flatnonzero(usable)[spread(int(usable.sum()), limit)]
+    return tokens[chosen], swapped[chosen]
