@@ -25,7 +25,7 @@ from reversal_invariance import SNAKEFILE
 from reversal_invariance.cli.command_line import CommandLine, read_command_line
 from reversal_invariance.cli.launching import become_snakemake
 from reversal_invariance.config.files import read_config
-from reversal_invariance.errors import explained
+from reversal_invariance.errors import StudyError, explained
 
 _ROOT = Path(SNAKEFILE).parent
 _PROFILE = Path("profiles/slurm/config.yaml")
@@ -49,13 +49,15 @@ def _init(names: list[str]) -> None:
 
 def _ask(arguments: list[str]) -> None:
     """Its libraries are imported late, so that help and mistakes are answered at once."""
-    from reversal_invariance.cli.options import parse
+    from reversal_invariance.cli.options import in_options, parse
 
     options = parse(arguments)
     from reversal_invariance.cli.ask import ask
 
-    with explained():
+    try:
         ask(options)
+    except StudyError as error:
+        sys.exit(f"Error: {in_options(str(error))}")
 
 
 def _upgrade(arguments: list[str]) -> None:

@@ -5,9 +5,12 @@ import hashlib
 import math
 import os
 import re
+import shlex
 import unicodedata
 from dataclasses import fields
 from pathlib import Path
+
+import yaml
 
 from reversal_invariance.config.files import Unquoted
 from reversal_invariance.corpus.settings import Source
@@ -22,8 +25,8 @@ _MOST_MINUTES, _LONGEST_NAME = 1440, 50
 # The models read a few megabytes, so more would only take longer to prepare.
 _MAX_MB = 20
 _ABOUT_KEYS = (
-    f"Each is a key of a config, so where a message names `max_mb`, give --max-mb. It is {_MAX_MB} "
-    r"by default. In --separator and --delimiter, \n is a line break and \t a tab."
+    f"Each is a key of a corpus in a config. --max-mb is {_MAX_MB} by default. "
+    r"In --separator and --delimiter, \n is a line break and \t a tab."
 )
 
 
@@ -55,6 +58,30 @@ def _meaning(key: str) -> str:
     setting = setting_of(Source(""), key)
     assert setting
     return re.sub(r"\[(.*?)\]\(.*?\)", r"\1", setting.meaning).replace("%", "%%")
+
+
+def _words_of(text: str) -> list[str]:
+    """A value of a config, as it is given on the command line."""
+    try:
+        value = yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError:
+        return [text]
+    if isinstance(value, dict):
+        return [f"{name}={part}" for name, part in value.items()]
+    return value if isinstance(value, list) else [value]
+
+
+def _as_option(found: re.Match[str]) -> str:
+    key, words = found[1], _words_of(found[2]) if found[2] else []
+    if key != "path" and key not in _KEYS:
+        return found[0]
+    return shlex.join(["PATH" if key == "path" else f"--{key.replace('_', '-')}", *words])
+
+
+def in_options(message: str) -> str:
+    """A message on a corpus names the keys of a config, as `max_mb` or `documents: line`."""
+    message = message.replace(" or `symbols`", "")  # which only a synthetic source has
+    return re.sub(r"`(?:corpora\[0]\.)?(\w+)(?:: ([^`]+))?`", _as_option, message)
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:

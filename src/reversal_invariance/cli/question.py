@@ -1,5 +1,6 @@
 """The study that `ask` runs, as a config that its user can grow."""
 
+import math
 import textwrap
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ grid:
   steps: {budgets}
   seeds: {seeds}
 sweeps: []
-tokenizer: {{training_mb: 1}}
+tokenizer: {{training_mb: {training_mb}{vocabulary}}}
 evaluation: {{points: 2, span_windows: 256}}
 # Each further `ask` gets a smaller share of the 5%, so that all together err no more often.
 # If you add seeds here once you have seen a gap, lower it likewise, to {next_alpha:.3g}.
@@ -32,12 +33,13 @@ statistics: {{alpha: {alpha:.10f}}}  # ask number {number}
 controls: {{corpora: []}}
 null_cells: 0
 kgrams: {{max_mb: 1}}
-convergence: {{vocab_sizes: [512], training_mb: [0.25]}}
+convergence: {{vocab_sizes: [{vocab_size}], training_mb: [0.25]}}
 """
 ERROR_RATE = 0.05
+VOCAB_SIZE, TRAINING_MB = 512, 1
 # A step reads 1,024 tokens, which are about twice as many bytes.
 _BYTES_PER_STEP, _MOST_EPOCHS = 2048, 4
-_FEWEST_STEPS, _STEPS_PER_SEED = 300, 200
+FEWEST_STEPS, _STEPS_PER_SEED = 300, 200
 _SHORTER_BY = 4
 
 
@@ -48,7 +50,7 @@ def alpha_of(number: int) -> float:
 
 def steps_for(seeds: int, train_bytes: int) -> int:
     """The longer budget doubles when the seeds do, for as long as the text is not worn out."""
-    steps = _FEWEST_STEPS
+    steps = FEWEST_STEPS
     while 2 * steps <= min(_STEPS_PER_SEED * seeds, _MOST_EPOCHS * train_bytes / _BYTES_PER_STEP):
         steps *= 2
     return steps
@@ -57,8 +59,30 @@ def steps_for(seeds: int, train_bytes: int) -> int:
 class Question(NamedTuple):
     corpus: Record
     seeds: int = 1
-    steps: int = _FEWEST_STEPS
+    steps: int = FEWEST_STEPS
     number: int = 1  # counts the times that it has been asked with more seeds
+    vocab_size: int = VOCAB_SIZE
+
+    @classmethod
+    def read(cls, text: str) -> "Question | None":
+        """The inverse of `text`, which passes over all that `ask` does not choose."""
+        try:
+            config = yaml.safe_load(text)
+            (corpus,), grid = config["corpora"], config["grid"]
+            # alpha_of, solved for its number.
+            number = round(math.sqrt(ERROR_RATE / config["statistics"]["alpha"] + 0.25) - 0.5)
+            vocab_size = int(config["tokenizer"].get("vocab_size", VOCAB_SIZE))
+            steps = int(grid["steps"][-1])
+            return cls(corpus, len(grid["seeds"]), steps, max(1, number), vocab_size)
+        except (
+            yaml.YAMLError,
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ):
+            return None
 
     @property
     def study(self) -> str:
@@ -77,6 +101,9 @@ class Question(NamedTuple):
             alpha=alpha_of(self.number),
             next_alpha=alpha_of(self.number + 1),
             number=self.number,
+            training_mb=TRAINING_MB,
+            vocabulary="" if self.vocab_size == VOCAB_SIZE else f", vocab_size: {self.vocab_size}",
+            vocab_size=self.vocab_size,
         )
 
 
