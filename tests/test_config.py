@@ -23,33 +23,29 @@ def test_mappings_merge_and_lists_replace():
 
 
 def test_a_resolved_config_is_a_config_that_resolves_to_itself():
-    for version in (1, 2):
-        resolved = resolve({"version": version})
-        assert resolve(resolved) == resolved and Study(resolved).cells
+    resolved = resolve({})
+    assert resolve(resolved) == resolved and Study(resolved).cells
 
 
-@pytest.mark.parametrize("version, recipe", [(1, "modern"), (2, "shift")])
-def test_a_size_of_the_users_has_the_recipe_of_the_built_in_ones(version, recipe):
+def test_a_size_of_the_users_has_the_recipe_of_the_built_in_ones():
     mine = {"layers": 1, "width": 8, "heads": 2}
     sizes = {"mine": mine, "plain": mine | {"recipe": "gpt2"}, "tiny": {"width": 16}}
-    found = Study({"version": version, "sizes": sizes}).config.sizes
-    assert {found[name].recipe for name in ("mine", "tiny", "small", "control")} == {recipe}
+    found = Study({"sizes": sizes}).config.sizes
+    assert {found[name].recipe for name in ("mine", "tiny", "small", "control")} == {"shift"}
     assert (found["plain"].recipe, found["solver"].recipe) == ("gpt2", "modern")
 
 
-def test_the_second_version_crosses_its_text_and_the_first_keeps_its_cells():
-    def cells(version):
-        found = Study({"version": version}).cells
-        return [(c.labels["corpus"], c.labels["steps"]) for c in found if c.scores.is_crossed]
-
+def test_the_default_study_crosses_its_text():
+    crossed = (cell.labels for cell in Study({}).cells if cell.scores.is_crossed)
     controls = [("control-coin-flip", 400), ("control-linear-text", 400)]
-    assert cells(2) == [("sotu", 300), ("sotu", 900), *controls] and not cells(1)
+    found = [(labels["corpus"], labels["steps"]) for labels in crossed]
+    assert found == [("sotu", 300), ("sotu", 900), *controls]
 
 
 def test_an_experiment_that_was_not_asked_for_refuses_nothing():
     config = {"sizes": {"tiny": {"width": 6}}, "grid": {"positions": ["learned"]}}
     loaded = Study(config)
-    assert loaded.requests
+    assert loaded.all_entries
     with pytest.raises(StudyError, match=r"`sizes\.tiny`: rotary"):
         list(loaded.answers("objectives"))
 
@@ -80,7 +76,7 @@ def test_an_experiment_that_was_not_asked_for_refuses_nothing():
         ("controls: {corpora: [{name: a, path: b}]}", "`controls.corpora[0]` has no known answer"),
         ("study: ../up", "`study` is '../up'. It must be a name"),
         ("study: published", "reserved"),
-        ("version: 3", "`version` is 3. It must be one of: 1, 2"),
+        ("version: 3", "`version` is 3. It must be one of: 2."),
         ("version: true", "`version` is True"),
         ("1: 2", "`1` is not a known key"),
         (
@@ -100,8 +96,8 @@ def test_an_experiment_that_was_not_asked_for_refuses_nothing():
         ("grid: {sizes: [huge]}", "`grid.sizes` names huge"),
         ("training: {steps: 2.0}", "`training.steps` is 2.0. It must be a whole number"),
         ("training: {devices: 3}", "Make `training.batch_size` a multiple"),
-        (f"grid: {{seeds: {list(range(2000))}}}", "limit of 10000 pairs"),
-        (f"{{version: 2, grid: {{seeds: {list(range(5001))}}}}}", "crossed cell has two for each"),
+        (f"grid: {{sizes: [tiny, small], seeds: {list(range(2000))}}}", "limit of 10000 pairs"),
+        (f"grid: {{seeds: {list(range(5001))}}}", "crossed cell has two for each"),
         ("training:", "`training` is None. It must be a mapping"),
         ("statistics: {alpha: .nan}", "`statistics.alpha` is nan"),
         ("sizes: {tiny: {heads: 5}}", "`sizes.tiny`: width 32 cannot be shared among 5 heads"),
@@ -110,7 +106,11 @@ def test_an_experiment_that_was_not_asked_for_refuses_nothing():
         ("training: {objective: {weight: 1}}", "`training.objective.weight` does not apply to nll"),
         ("training: {objective: {kind: Contrast}}", "It must be nll, contrast, divergence, or"),
         ("training: {objective: {kind: 'no_such:A', weight: 1}}", "Put no_such.py in the working"),
-        ("training: {objective: {kind: contrast, weight: 1, unit: word}}", "sotu with standard"),
+        (
+            "{grid: {pairings: [standard]},"
+            " training: {objective: {kind: contrast, weight: 1, unit: word}}}",
+            "sotu with standard",
+        ),
         ("objectives: {losses: [{kind: contrast, weights: [-1]}]}", "a number, 0 or more"),
         ("objectives: {losses: [{kind: divergence, order: 10, weights: [1]}]}", "the 9 tokens of"),
         ("objectives: {losses: [&a {kind: contrast, weights: [1]}, *a]}", "repeats contrast at"),

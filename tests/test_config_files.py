@@ -10,6 +10,7 @@ from snakemake.settings.types import ConfigSettings
 
 from reversal_invariance.cli.main import main
 from reversal_invariance.config.as_written import as_written
+from reversal_invariance.config.dotted_keys import nested_entry
 from reversal_invariance.corpus.synthetic.kinds import build_process
 from reversal_invariance.errors import StudyError
 from reversal_invariance.study.design import Study
@@ -40,7 +41,7 @@ def given(name):
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_a_value_has_the_type_of_its_key(loaded, saved):
     assert loaded(saved(given("exponent"))).config.statistics.alpha == 0.001
-    assert loaded(saved(given("norwegian"))).base.texts == ["no"]
+    assert loaded(saved(given("norwegian"))).config.corpora[0].name == "no"
     config = loaded("""
         study: 1e3
         corpora: [{name: 2020-01-01, dataset: on, revision: 0123, streaming: no, credit: ~}]
@@ -63,6 +64,58 @@ def test_the_command_line_sets_nested_values_over_several_files(loaded):
     assert (config.tokenizer.vocab_size, config.statistics.alpha) == (600, 0.01)
     assert (config.grid.seeds, config.grid.sizes, config.study) == ([4, 5], ["tiny"], "no")
     assert (config.training.steps, config.training.batch_size, config.version) == (9, 4, 2)
+
+
+def test_neither_the_version_nor_the_name_of_a_study_decides_its_runs(loaded):
+    def runs(study):
+        return [(entry.request.run.key, entry.seed) for entry in study.own_scores()]
+
+    expected = runs(first := loaded("version: 2"))
+    assert len(expected) > 24
+    for study in (loaded("study: default"), loaded(options=["study=x"])):
+        assert runs(study) == expected
+        assert study.resolved | {"study": "default"} == first.resolved
+
+
+def test_dotted_keys_set_what_the_same_keys_set_in_a_file(loaded):
+    entries = [
+        *("training.steps=20", "training.objective.kind=nll", "grid.seeds=[4, 5]", "study=no"),
+        *("statistics.alpha=1e-2", "grid.settings.training.batch_size=[4,8]"),
+        *("sizes.settings={layers: 1, heads: 2}", "sizes.settings.width=8", "tokenizer.revision="),
+    ]
+    start = "training: {steps: 9, max_epochs: 3}\ntokenizer: {revision: a}"
+    written = """
+        study: no
+        training: {steps: 20, max_epochs: 3}
+        statistics: {alpha: 0.01}
+        grid: {seeds: [4, 5], settings: {training.batch_size: [4, 8]}}
+        sizes: {settings: {layers: 1, width: 8, heads: 2}}
+    """
+    assert loaded(start, options=list(map(nested_entry, entries))).config == loaded(written).config
+
+
+@pytest.mark.parametrize("text", ["a, b", "it's {x}", "遺伝子 🙂", "a=b", "long " * 40 + "end"])
+def test_the_text_of_a_dotted_key_arrives_whole(text):
+    assert parse_config([nested_entry(f"tokenizer.path={text}")]) == {"tokenizer": {"path": text}}
+
+
+@pytest.mark.parametrize(
+    "entry, message",
+    [
+        ("trainng.steps=1", "`trainng` is not a known key. Did you mean `training`?"),
+        ("training.step=1", "`training.step` is not a known key. Did you mean `steps`?"),
+        ("a=1", "`a` is not a known key"),
+        ("corpora[0].max_mb=1", "`corpora` is a list"),
+        ("grid.seeds.0=1", 'Give "grid.seeds=[...]"'),
+        ("training.steps.more=1", "Set `training.steps` itself"),
+        ("training..steps=1", "is not a key"),
+        ("grid.seeds=[1,", "put the whole entry in quotes"),
+        ("plan", "Put a target before --config"),
+    ],
+)
+def test_a_key_that_cannot_be_set_is_told_why(entry, message):
+    with pytest.raises(StudyError, match=re.escape(message)):
+        nested_entry(entry)
 
 
 def test_every_preset_reads_as_snakemake_reads_it():

@@ -1,11 +1,10 @@
-"""The jobs, time and intervals that a plan foretells, and curves for TensorBoard."""
+"""The work, time and intervals that a plan foretells, and curves for TensorBoard."""
 
 import re
 from collections import Counter
 
 import numpy as np
 import pytest
-import yaml
 from scipy import stats
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -14,6 +13,8 @@ import smoke
 from reversal_invariance.study import forecast
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Efforts
+from reversal_invariance.study.job import Job
+from reversal_invariance.study.jobs import file_of
 from reversal_invariance.study.needs import vocab_size
 from reversal_invariance.tokenization.bpe import load_tokenizer
 
@@ -23,17 +24,18 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_it_counts_the_jobs_that_snakemake_would_run(tmp_path):
+def test_it_counts_the_values_that_snakemake_would_store(tmp_path):
     printed = smoke.run(smoke.command(tmp_path, "-n"))
-    stored = re.findall(r"^ +output: results/smoke/store/(?!outlines)([\w-]+)/", printed, re.M)
-    remaining = Efforts(Study(yaml.safe_load(smoke.SMOKE.read_text()))).remaining()
-    assert Counter(request.FOLDER for request, _ in remaining) == Counter(stored)
+    names = re.findall(r"^ +wildcards: job=(.+)$", printed, re.M)
+    stored = [item.request for name in names for item in Job.read(file_of(name)).items]
+    remaining = [request for request, _ in Efforts(smoke.study()).remaining()]
+    assert stored and Counter(r.key for r in remaining) == Counter(r.key for r in stored)
 
 
 def test_stored_runs_and_shared_steps_cost_nothing():
     def steps(study):
         efforts = Efforts(study).remaining()
-        return sorted(effort.steps for request, effort in efforts if request.FOLDER == "receipts")
+        return sorted(effort.steps for request, effort in efforts if request.FOLDER == "runs")
 
     short, long = steps(ladder := jobs.tiny(grid={"steps": [12, 100]}))
     assert long - short == pytest.approx(2 * (100 - 6 - 12))
@@ -48,7 +50,7 @@ def test_time_follows_the_machine_and_its_cores():
         machine._plain, machine.gpu_jobs, machine._uses_gpu = slowness, 0, False
         return machine.seconds_for(study) - slowness * Efforts(study).of_ending()
 
-    study = Study({"version": 2})
+    study = Study({})
     assert seconds(3, 2) == pytest.approx(3 * seconds(1, 2)) == pytest.approx(1.5 * seconds(1, 1))
     assert seconds(1, 1000) == seconds(1, 2000) > 0
 
