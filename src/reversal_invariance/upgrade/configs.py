@@ -5,6 +5,8 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,8 @@ def read(path: Path) -> Record:
     return typed(config)
 
 
-def defaults_of(version: int) -> Record:
+@cache
+def _defaults_of(version: int) -> Record:
     return read(Path(__file__).with_name("defaults") / f"version-{version}.yaml")
 
 
@@ -43,7 +46,7 @@ def spelled_out(given: Mapping[str, Any]) -> Record:
     """A config that means today what `given` meant to releases 0.1.0 and 0.2.0."""
     if (version := given.get("version", 1)) not in list(_RECIPES):
         raise StudyError(f"`version` is {version!r}. It must be 1 or 2.")
-    defaults, tokenizer = defaults_of(int(version)), given.get("tokenizer")
+    defaults, tokenizer = deepcopy(_defaults_of(int(version))), given.get("tokenizer")
     if isinstance(tokenizer, Mapping) and (tokenizer.get("pretrained") or tokenizer.get("path")):
         defaults["reversal"] = "token"
     whole = merged(defaults, given) | {"version": VERSION}

@@ -19,13 +19,11 @@ from reversal_invariance.upgrade.backups import back_up
 
 _BLOCKS = 16
 
-# Each as that release asked for it, and as this one does.
-Spans = list[tuple[MeasurementRequest, MeasurementRequest]]
 
-
-def spans_of(study: Study | None) -> Spans:
+def _revised(study: Study | None, name: str) -> list[tuple[MeasurementRequest, MeasurementRequest]]:
+    """Each measurement of that name, as that release asked for it and as this one does."""
     found = []
-    for request, *_ in study.measurements("spans") if study else ():
+    for request, *_ in study.measurements(name) if study else ():
         assert isinstance(request, MeasurementRequest)
         if not request.scores.on_passages:
             found.append((replace(request, revision=1), request))
@@ -58,30 +56,33 @@ def _converted(record: Record) -> Record:
 def convert_stored_spans(study: Study) -> None:
     """Those that came in a part. With the weights at hand, they are measured again instead."""
     store = study.store
-    for earlier, request in spans_of(study):
+    for earlier, request in _revised(study, "spans"):
         with suppress(StudyError):  # What is damaged has been named.
             is_wanted = store.has(earlier) and not store.has(request)
             if is_wanted and not all(store.has(pair.run, seed) for pair, seed in request.pairs):
                 store.write_rows(request, _converted(store.read_rows(earlier)))
 
 
-def upgraded_part(path: Path, spans: Spans) -> dict[str, bytes] | None:
+def upgraded_part(path: Path, study: Study | None) -> dict[str, bytes] | None:
     """Its files as they are to be, or None if it needs no change. This writes nothing to it."""
     with open_part(path) as (archive, header), tempfile.TemporaryDirectory() as scratch:
         files = {name: archive.read(name) for name in archive.namelist()}
-        held = [(old, new) for old, new in spans if member_of(Item(old)) in files]
-        for old, new in held:
-            record = json.loads(files.pop(member_of(Item(old))))
-            write_rows_in(Path(scratch), new, _converted(record))
-            files[member_of(Item(new))] = Path(scratch, ROWS).read_bytes()
-    if "layout" in header and not held:
+        names = set(files)
+        for earlier, request in _revised(study, "spans"):
+            if data := files.pop(member_of(Item(earlier)), None):
+                write_rows_in(Path(scratch), request, _converted(json.loads(data)))
+                files[member_of(Item(request))] = Path(scratch, ROWS).read_bytes()
+    # These are made again from the part's scores. Every run would warn of them as unused.
+    for earlier, _ in _revised(study, "losses"):
+        files.pop(member_of(Item(earlier)), None)
+    if "layout" in header and set(files) == names:
         return None
     return files | {HEADER: json.dumps(header | {"layout": LAYOUT}).encode()}
 
 
-def upgrade_part(path: Path, spans: Spans) -> Path | None:
+def upgrade_part(path: Path, study: Study | None) -> Path | None:
     """Returns where its original is kept, if it was changed."""
-    if not (files := upgraded_part(path, spans)):
+    if not (files := upgraded_part(path, study)):
         return None
     original = back_up(path)
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:

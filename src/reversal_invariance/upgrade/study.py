@@ -97,7 +97,7 @@ def _migrate(paths: Layout, study: Study | None) -> Iterator[str]:
     steps.move_checkpoints(store)
     yield from adopt_runs(Path(paths.root), study)
     for path in paths.part_files():
-        if original := parts.upgrade_part(path, parts.spans_of(study)):
+        if original := parts.upgrade_part(path, study):
             yield f"{path} is up to date. Its original is {original}."
     if study:
         parts.convert_stored_spans(study)
@@ -152,7 +152,7 @@ def upgrade(source: Source) -> Iterator[str]:
     in_file = configs.spelled_out(source.given) if source.file else config
     text = configs.text_of(in_file, file)
     for path in paths.part_files():
-        parts.upgraded_part(path, parts.spans_of(study))
+        parts.upgraded_part(path, study)
     _check_writable(Path(paths.root), store.root, paths.parts)
 
     if is_old:
