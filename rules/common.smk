@@ -31,7 +31,7 @@ from reversal_invariance.study.plan import needed_first
 from reversal_invariance.study.readiness import Readiness, needs_transformers
 from reversal_invariance.study.resources import resources_of_job
 from reversal_invariance.study.snapshot import name_of, snapshot_of
-from reversal_invariance.study.work import read_for
+from reversal_invariance.study.work import read_for, trained_for
 from reversal_invariance.training.experiments.settings import HYPOTHESES
 from reversal_invariance.upgrade.detection import refuse_earlier
 from reversal_invariance.verdicts.register import (
@@ -182,7 +182,9 @@ def python(module, arguments, **variables):
     start = shlex.join(words).replace("{", "{{").replace("}", "}}")
     # Our logger shows what users need of a log. Without it, they see all of it.
     has_logger = "reversal-invariance" in workflow.output_settings.log_handler_settings
-    output = "> {log:q} 2>&1" if has_logger else "2>&1 | tee -i {log:q} >&2"
+    # `tee` outlasts a signal, since a job still writes as it saves its run.
+    shown = "2>&1 | (trap '' INT TERM; exec tee {log:q} >&2)"
+    output = "> {log:q} 2>&1" if has_logger else shown
     return (
         f"RAYON_NUM_THREADS={{threads}} POLARS_MAX_THREADS={{threads}} {start} "
         f"-m reversal_invariance.{module} {arguments} {output}"
@@ -292,7 +294,9 @@ def whole_study(wildcards):
 
 
 onstart:
-    if planned := jobs().planned:
+    with explained():
+        planned = jobs().planned
+    if planned:
         seconds = {
             name: sum(step.seconds for step in job.steps) for name, job in planned.items()
         }

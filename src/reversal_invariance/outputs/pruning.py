@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reversal_invariance.errors import StudyError
+from reversal_invariance.measurement.requests import ScoreRequest
 from reversal_invariance.outputs.copies import corpora, tokenizers
 from reversal_invariance.store.folder import Store
-from reversal_invariance.store.request import Item, items
-from reversal_invariance.study.batches import run_of
+from reversal_invariance.store.request import Item
 from reversal_invariance.study.checks import check_budgets
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.work import in_order, read_for
@@ -77,6 +77,7 @@ def find_unused(study: Study) -> list[Unused]:
         store.shared_checkpoints: "the start of a ladder",
     }
     ancestors = {parent for path in wanted for parent in path.parents} | {store.runs, *kinds}
+    ancestors.add(store.drafts)
     found = []
     for path in _below(store.root, wanted, ancestors) if store.root.exists() else ():
         about = _about(store, path) if path.parent == store.runs else kinds.get(path.parent, "")
@@ -89,8 +90,16 @@ def find_unused(study: Study) -> list[Unused]:
 
 def needed_first(study: Study) -> list[Item]:
     """Until their windows are cut, it is not known which stored runs the study would use."""
-    runs = (run_of(entry.request) for entry in study.own_scores())
-    return items(*(run.windows for run in runs if run))
+    scored = (entry for entry in study.all_entries if study.store.has(entry.request, entry.seed))
+    found = []
+    for request, _, seed in (*study.own_scores(), *scored):
+        if not isinstance(request, ScoreRequest):
+            continue
+        if request.run.windows:
+            found.append(Item(request.run.windows))
+        elif study.store.has(request, seed):
+            found.append(Item(TaskRequest(request.run), seed))
+    return found
 
 
 def listing(unused: list[Unused]) -> str:

@@ -43,12 +43,20 @@ class Store:
         self.runs = self.root / "runs"
         self.checkpoints = self.root / "checkpoints"
         self.shared_checkpoints = self.root / "shared-checkpoints"
+        self.drafts = self.root / "drafts"
         self.boards = Path(study, "tensorboard")
 
     def check_layout(self) -> None:
         if not any(self.root.glob("[!.]*")):
             return
-        found = read_record(self.marker).get("layout", 0) if self.marker.exists() else 0
+        try:
+            found = read_record(self.marker).get("layout", 0) if self.marker.exists() else 0
+        except DamagedError:
+            # Without the file, the study would pass for one of an earlier release.
+            raise StudyError(
+                f"{self.marker} is damaged. Restore it from a copy, or from any study that the "
+                "same release made."
+            ) from None
         if found < LAYOUT:
             raise UpgradeNeededError(self.root.parent)
         if found > LAYOUT:
@@ -66,6 +74,12 @@ class Store:
             return folder
         raise StudyError(f"{self.root} lacks {request.label}. Run the workflow again.")
 
+    def _damaged(self, path: Path, fault: str) -> StudyError:
+        error = DamagedError(path, path.parent, fault)
+        if path.parent.parent != self.runs:
+            return error
+        return StudyError(f"{error} Name the target `train`, since the tables need only scores.")
+
     def checksums(self, folder: Path) -> dict[str, str]:
         """The SHA-256 of each file of a value, as it was stored."""
         path = folder / CHECKSUMS
@@ -73,21 +87,21 @@ class Store:
             raise StudyError(f"{folder} is missing. Run the workflow again, which makes it anew.")
         try:
             record = read_record(path)
-        except (FileNotFoundError, DamagedError):
-            raise DamagedError(path, folder, "is missing or damaged") from None
+        except (FileNotFoundError, StudyError):
+            raise self._damaged(path, "is missing or damaged") from None
         if not isinstance(record.get("files"), dict):
-            raise DamagedError(path, folder)
+            raise self._damaged(path, "is damaged")
         if record.get("value") != self._name_of(folder):
-            raise DamagedError(path, folder, "was made for other settings than it is filed under")
+            raise self._damaged(path, "was made for other settings than it is filed under")
         return dict(record["files"])
 
     def checked(self, folder: Path, name: str) -> Path:
         """A file of a value, and only if it is the very one that was stored."""
         path, recorded = folder / name, self.checksums(folder).get(name)
         if not path.exists():
-            raise DamagedError(path, folder, "is missing")
+            raise self._damaged(path, "is missing")
         if _sha256_of(path) != recorded:
-            raise DamagedError(path, folder, "is not the file that was stored")
+            raise self._damaged(path, "is not the file that was stored")
         return path
 
     def file(self, request: Request, name: str, seed: int | None = None) -> Path:
@@ -99,7 +113,7 @@ class Store:
     def read_rows(self, request: Request, seed: int | None = None) -> Record:
         record = read_record(path := self.file(request, ROWS, seed))
         if record.pop("request", None) != [request.key, seed]:
-            raise DamagedError(path, path.parent, "was made for other settings")
+            raise self._damaged(path, "was made for other settings")
         return record
 
     def _name_of(self, folder: Path) -> str:
@@ -115,7 +129,7 @@ class Store:
     def writing(self, request: Request, seed: int | None = None) -> Iterator[Path]:
         """Yield a folder to fill, which then becomes the value. The first to finish stays."""
         folder = self.folder(request, seed)
-        drafts = self.root / "drafts" / key_of(self._name_of(folder))
+        drafts = self.drafts / key_of(self._name_of(folder))
         draft = drafts / secrets.token_hex(4)
         try:
             with room_for(folder):

@@ -13,14 +13,15 @@ from reversal_invariance.corpus.settings import Source
 from reversal_invariance.errors import StudyError
 from reversal_invariance.models.user_code import code_digest, module_file
 from reversal_invariance.store import downloads
-from reversal_invariance.store.digest import sha256_of
+from reversal_invariance.store.digest import key_of, sha256_of
 from reversal_invariance.store.files import Record, read_record, write_record
 from reversal_invariance.store.folder import state_of
 from reversal_invariance.store.hub import Repository, is_on_disk
 from reversal_invariance.study.layout import SCRATCH
 
-# Only saves time: without it, every file is read through again.
-_CACHE = SCRATCH / "digests.json"
+# They only save time: without them, every file is read through again.
+_CACHES = SCRATCH / "digests"
+_QUICKLY_READ = 1_000_000  # bytes
 # A file this young could change again without its clock moving on.
 _SETTLED_NS = 3 * 10**9
 _DOCUMENTS_TO_TRY = 20
@@ -31,22 +32,26 @@ def _name_of(source: Source) -> str:
     return f"files {source.parts} {source.format}"
 
 
-def _digests(files: list[Path]) -> list[str]:
+def _digests(files: list[Path], name: str) -> list[str]:
+    """`name` is that of the corpus or model, each of which has a cache of its own."""
+    states = [list(state_of(file)) for file in files]
+    if sum(size for size, *_ in states) < _QUICKLY_READ:
+        return list(map(sha256_of, files))
+    path = _CACHES / f"{key_of(name)}.json"
     cache: Record = {}
     fresh: Record = {}
     found = []
     with suppress(FileNotFoundError, StudyError):
-        cache = read_record(_CACHE)
-    for file in files:
-        state, name = list(state_of(file)), str(file.absolute())
-        entry = cache.get(name)
+        cache = read_record(path)
+    for file, state in zip(files, states, strict=True):
+        entry = cache.get(place := str(file.absolute()))
         if not entry or entry["state"] != state:
             settled = time.time_ns() - file.stat().st_ctime_ns > _SETTLED_NS
             entry = {"state": state, "sha256": sha256_of(file)}
-            fresh |= {name: entry} if settled else {}
+            fresh |= {place: entry} if settled else {}
         found.append(entry["sha256"])
     if fresh:
-        write_record(_CACHE, cache | fresh)
+        write_record(path, cache | fresh)
     return found
 
 
@@ -69,7 +74,8 @@ class Fingerprints:
             list(itertools.islice(rows, _DOCUMENTS_TO_TRY))
         if name not in self.known:
             files = on_disk(parts)
-            self.known[name] = content_of(parts, dict(zip(files, _digests(files), strict=True)))
+            digests = dict(zip(files, _digests(files, name), strict=True))
+            self.known[name] = content_of(parts, digests)
             self.known[f"other {name}"] = str(sum(len(part.left_out) for part in parts.values()))
 
     def of_corpus(self, source: Source) -> str:
@@ -106,6 +112,6 @@ class Fingerprints:
             found: list[tuple[str, str]] = []
             if is_on_disk(place):
                 names = (source := Repository(place)).names(weights)
-                found += zip(names, _digests(list(map(source.file, names))), strict=True)
+                found += zip(names, _digests(list(map(source.file, names)), name), strict=True)
             self.known[name] = downloads.content_of(found) if found else ""
         return self.known[name]

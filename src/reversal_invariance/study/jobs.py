@@ -42,6 +42,7 @@ def file_of(name: str) -> Path:
 def _label_of(items: list[Item]) -> str:
     labels = list(dict.fromkeys(item.label for item in items))
     first = re.sub(r"[^\w.-]+", "_", labels[0], flags=re.ASCII).strip("_.-")[:_LONGEST_LABEL]
+    first = first or items[0].request.FOLDER
     return first + (f"_and_{len(labels) - 1}_more" if len(labels) > 1 else "")
 
 
@@ -114,7 +115,7 @@ class Jobs:
         for item in in_order(wanted, is_done):
             by_rule[item.request.RULE].append(item)
         if unpacked:
-            self._add("unpack_parts", unpacked, [])
+            self._add("unpack_parts", sorted(unpacked, key=lambda step: str(step.part)), [])
         for rule in sorted(by_rule, key=RULES.index):
             self._plan(rule, by_rule[rule])
         return self._outputs(wanted)
@@ -124,9 +125,10 @@ class Jobs:
         if name in self.planned:
             return self.planned[name]
         if name in self._finished:
-            job = self._finished[name]
-            if not file_of(name).exists():
-                write_text(file_of(name), job.text())
+            job, file = self._finished[name], file_of(name)
+            # With its steps, a forced job would make again what has since been pruned.
+            if not file.exists() or file.read_text(encoding="utf-8") != job.text():
+                write_text(file, job.text())
             return job._replace(after=[output for output in job.after if Path(output).exists()])
         if not file_of(name).exists():
             raise StudyError(f"There is no job {name}. Ask for a table, or for a target by name.")

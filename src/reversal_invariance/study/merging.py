@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.requests import PretrainedRequest
 from reversal_invariance.store.downloads import DownloadRequest
 from reversal_invariance.store.files import FORMAT, Record, atomic, check_format
-from reversal_invariance.store.folder import LAYOUT, Store
+from reversal_invariance.store.folder import LAYOUT, Store, state_of
 from reversal_invariance.store.request import MANIFEST, ROWS, Item, items
 from reversal_invariance.study.design import Entry, Study
 
@@ -56,24 +57,38 @@ def write_part(path: Path, store: Store, entries: Iterable[Entry], code: Record)
 
 
 @contextmanager
-def open_part(path: Path) -> Iterator[tuple[zipfile.ZipFile, Record]]:
-    """With its header. Each record is compared with its CRC as it is read."""
+def _refused_if_damaged(path: Path) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if any(member.file_size > _LARGEST_RECORD_MB * 1e6 for member in archive.infolist()):
-                raise StudyError(f"{path} holds a file of over {_LARGEST_RECORD_MB} MB. Remove it.")
-            header = json.loads(archive.read(HEADER))
-            check_format(path, header["format"])
-            yield archive, header
+        yield
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
         raise StudyError(
             f"{path} is damaged, or is no part of a study. Copy it again, or remove it."
         ) from None
 
 
+@contextmanager
+def open_part(path: Path) -> Iterator[tuple[zipfile.ZipFile, Record]]:
+    """With its header. Each record is compared with its CRC as it is read."""
+    with _refused_if_damaged(path), zipfile.ZipFile(path) as archive:
+        if any(member.file_size > _LARGEST_RECORD_MB * 1e6 for member in archive.infolist()):
+            raise StudyError(f"{path} holds a file of over {_LARGEST_RECORD_MB} MB. Remove it.")
+        header = json.loads(archive.read(HEADER))
+        check_format(path, header["format"])
+        yield archive, header
+
+
+@lru_cache(1)
+def _opened(path: Path, state: tuple[int, ...]) -> zipfile.ZipFile:
+    """Opening a part lists all its records, so a job does that once."""
+    with open_part(path):
+        return zipfile.ZipFile(path)
+
+
 def unpack(path: Path, store: Store, item: Item) -> None:
-    with open_part(path) as (archive, _), store.writing(*item) as folder:
-        (folder / _file_name(item)).write_bytes(archive.read(_member(item)))
+    with _refused_if_damaged(path):
+        record = _opened(path, state_of(path)).read(_member(item))
+    with store.writing(*item) as folder:
+        (folder / _file_name(item)).write_bytes(record)
 
 
 class Parts(NamedTuple):

@@ -14,12 +14,17 @@ ROOT = Path(SNAKEFILE).parent
 _NAME = "reversal-invariance"
 _CODE = ("Snakefile", "rules/*.smk", "src/**/*.py")
 _TEXTS = ("workflow/report/**/*.*", "src/**/templates/*")
-_COMMENT = re.compile(rb"(?:^|\s)#.*")
+# A text, which stays as it is, or else the end of a line with all comments and empty lines after it.
+_TEXT_OR_COMMENTS = re.compile(
+    rb"""(\"{3}(?:[^\\]|\\.)*?\"{3}|'{3}(?:[^\\]|\\.)*?'{3}"""
+    rb"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+    rb"|(?:[ \t\r]*+(?:#[^\n]*)?\n)+",
+    re.DOTALL,
+)
 
 
 def _without_comments(code: bytes) -> bytes:
-    lines = (_COMMENT.sub(b"", line).rstrip() for line in code.splitlines())
-    return b"\n".join(filter(None, lines))
+    return _TEXT_OR_COMMENTS.sub(lambda found: found[1] or b"\n", code + b"\n").strip()
 
 
 def source_digest(root: Path = ROOT) -> str:

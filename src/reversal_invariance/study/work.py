@@ -19,6 +19,13 @@ def read_for(entries: Iterable[Entry]) -> Iterator[Item]:
             yield from request.reads(seed)
 
 
+def trained_for(entries: Iterable[Entry]) -> Iterator[Item]:
+    """Their scores, and the runs too. A part brings scores alone, and weights can be deleted."""
+    for request, _, seed in entries:
+        assert isinstance(request, ScoreRequest)
+        yield from (Item(request.run, seed), Item(request, seed))
+
+
 def in_order(wanted: Iterable[Item], is_done: Callable[[Item], bool]) -> list[Item]:
     """Those that are not done, with all that they need, each after what it reads."""
     seen: set[str] = set()

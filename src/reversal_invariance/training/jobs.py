@@ -105,6 +105,8 @@ def train(store: Store, request: RunRequest, seed: int) -> None:
     identity = request.identity(windows.digest, seed)
     checkpoints = store.checkpoints / key_of(identity)
     conditions = _conditions(store, checkpoints, request, windows, seed)
+    if conditions.device == "cuda":
+        torch.compiler.reset()  # Or torch would refuse to compile a job's ninth shape of model.
     if request.kind == "pair":
         runs = train_pair(request.architecture, conditions, label)
     else:
