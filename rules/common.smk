@@ -1,5 +1,6 @@
 # Reads the config, and gives the rules their inputs, resources and commands.
 
+import os
 import shlex
 import sys
 from contextlib import suppress
@@ -136,9 +137,15 @@ def job_inputs(wildcards):
     return files if job.steps else list(map(ancient, files))
 
 
-def needed(wildcards):
+@cache
+def needed_by(name, is_ready):
+    """It is worked out again once the jobs before it have told the sizes of its text and model."""
     with explained():
-        return resources_of_job(store, job_of(wildcards))
+        return resources_of_job(store, jobs().job(name))
+
+
+def needed(wildcards):
+    return needed_by(wildcards.job, all(map(os.path.exists, job_of(wildcards).after)))
 
 
 def threads_needed(wildcards):
@@ -246,14 +253,14 @@ def results_of(experiment):
     return figures + ([paths.report] if study.config.experiments == [experiment] else [])
 
 
-def at_hand(entries):
-    return [entry for entry in entries if jobs().is_at_hand(Item(entry.request, entry.seed))]
+def is_at_hand(entry):
+    return jobs().is_at_hand(Item(entry.request, entry.seed))
 
 
 def finished_pairs():
     """Those that are trained, whether or not they are scored, and those that came in parts."""
     trained = [entry for entry in study.pairs() if store.has(entry.request.run, entry.seed)]
-    return trained + at_hand(study.pairs())
+    return trained + list(filter(is_at_hand, study.pairs()))
 
 
 def listed_models():
@@ -286,7 +293,7 @@ def whole_study(wildcards):
     for entries, results in extras:
         with suppress(StudyError):
             wanted = list(entries())
-            files += results if wanted and at_hand(wanted) == wanted else []
+            files += results if wanted and all(map(is_at_hand, wanted)) else []
     if not answers:
         answers.append(Path(paths.answer))
         logger.info(f"The answer goes to {paths.answer}.", extra={"answer": paths.answer})

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import chdir
 
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -60,24 +61,45 @@ def windows(tmp_path_factory, pairs, permutations, english):
     return read_windows(manifest)
 
 
+def _shared(tmp_path_factory, name, fill_folder):
+    """A folder that the first worker to ask for it fills."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not (is_done := folder / "done").exists():
+            folder.mkdir(exist_ok=True)
+            fill_folder(folder)
+            is_done.touch()
+    return folder
+
+
 @pytest.fixture(scope="session")
 def local(tmp_path_factory, request):
     """The folder of a smoke study: its tables, and copies of its runs and documents.
 
     Workers share it, so a test that would change it takes a copy.
     """
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "local"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (is_done := folder / "done").exists():
-            folder.mkdir(exist_ok=True)
-            # Those tests compare its tables with those of studies that start from nothing.
-            if not any(item.get_closest_marker("deployment") for item in request.session.items):
-                check_random_weights_briefly(folder, smoke.study().resolved)
-                with chdir(folder):
-                    fill(smoke.study())
-            smoke.run(smoke.command(folder, "train", "tables"))
+
+    def run(folder):
+        # Those tests compare its tables with those of studies that start from nothing.
+        if not any(item.get_closest_marker("deployment") for item in request.session.items):
+            check_random_weights_briefly(folder, smoke.study().resolved)
             with chdir(folder):
-                copies.write_all([*copies.pairs(smoke.study()), *copies.documents(smoke.study())])
-            is_done.touch()
-    return folder
+                fill(smoke.study())
+        smoke.run(smoke.command(folder, "train", "tables"))
+        with chdir(folder):
+            copies.write_all([*copies.pairs(smoke.study()), *copies.documents(smoke.study())])
+
+    return _shared(tmp_path_factory, "local", run)
+
+
+@pytest.fixture
+def finished(tmp_path_factory, tmp_path, monkeypatch):
+    """The working folder, in which Snakemake has made the tiny study's gaps.csv.
+
+    It has been moved since, so its files have new dates, and Snakemake's own records are gone.
+    """
+    made = _shared(tmp_path_factory, "tiny", lambda folder: smoke.on_tiny(folder, smoke.TINY_GAPS))
+    shutil.copytree(made / "results", tmp_path / "moved/results", copy_function=shutil.copy)
+    monkeypatch.chdir(tmp_path / "moved")
+    return tmp_path / "moved"

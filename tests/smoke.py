@@ -14,11 +14,13 @@ from tempfile import NamedTemporaryFile
 
 import yaml
 
+from jobs import TINY, changed
 from reversal_invariance.study.design import Study
 from reversal_invariance.verdicts.register import STUDY_TABLES
 from samples import ROOT
 
 SMOKE = ROOT / "config/smoke.yaml"
+TINY_GAPS = "results/tiny/tables/gaps.csv"
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 SECONDS = 1200
 # As a user's shell has it: nothing points at the checkout.
@@ -64,6 +66,13 @@ run_cold = partial(run, base=COLD)
 def jobs_in(output):
     """How many jobs of each rule plain Snakemake ran, or would run."""
     return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.M))
+
+
+def on_tiny(folder, *arguments, succeeds=True, **changes):
+    """Runs Snakemake on the study of jobs.py, with those changes to its config."""
+    config = folder / "tiny.yaml"
+    config.write_text(yaml.safe_dump(changed(TINY, **changes), sort_keys=False))
+    return run(command(folder, *arguments, config=config), succeeds=succeeds)
 
 
 def study():

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import json
 import os
 import re
 import shutil
@@ -10,7 +9,6 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -19,7 +17,11 @@ from safetensors.torch import load_file
 
 import jobs
 from reversal_invariance.errors import StudyError
+from reversal_invariance.study.batches import Capacity
+from reversal_invariance.study.jobs import file_of
+from reversal_invariance.study.work import read_for
 from reversal_invariance.training import checkpoint
+from reversal_invariance.training import jobs as training_jobs
 from reversal_invariance.training.progress import Progress
 from samples import ROOT
 
@@ -55,12 +57,12 @@ def train(prepared, tmp_path, monkeypatch):
         monkeypatch.setattr(Progress, "advance", advance)
         study = study_with(**changes)
         (cell,), store = study.cells, study.store
-        jobs.make(study, cell.run.windows)
-        obtaining.obtain(store, cell.run, cell.seeds[0], "t")
-        record = jobs.find_run(store, cell.run, cell.seeds[0]).record
+        jobs.make(study, cell.run, cell.seeds[0])
+        stored = jobs.find_run(store, cell.run, cell.seeds[0])
+        weights = jobs.weights_of(stored)
         shutil.rmtree(store.runs)
-        shutil.rmtree(store.trunks)
-        return record["files"], record["runs"]
+        shutil.rmtree(store.shared_checkpoints)
+        return weights, stored.record["runs"]
 
     return run
 
@@ -134,7 +136,7 @@ def test_another_run_neither_resumes_a_checkpoint_nor_removes_it(train, saved, c
 
 
 def test_other_arithmetic_never_resumes(train, saved, capsys, monkeypatch):
-    monkeypatch.setattr(obtaining, "uses_bfloat16", lambda device: True)
+    monkeypatch.setattr(training_jobs, "uses_bfloat16", lambda device: True)
     train()
     errors = capsys.readouterr().err
     assert "from other settings, arithmetic" in errors and "resumes" not in errors
@@ -158,12 +160,13 @@ def test_a_full_disk_is_named_and_leaves_the_last_checkpoint(train, saved, capsy
     assert "resumes at step 15" in capsys.readouterr().err
 
 
-def start(prepared, folder, environment=(), **training):
-    shutil.copytree(prepared, folder, dirs_exist_ok=True)
-    request = asdict(study_with(training=training).cells[0].run)
-    job = {"study": "results/tiny", "request": request, "seed": 0, "threads": 1, "title": "t"}
+def start(prepared, folder, environment=(), seeds=(0,), **training):
+    """The one job that trains and scores those seeds."""
+    with contextlib.chdir(shutil.copytree(prepared, folder, dirs_exist_ok=True)):
+        study = study_with(training=training, grid={"seeds": list(seeds)})
+        (name,) = jobs.plan_jobs(study, read_for(study.pairs()), Capacity(1, 3600))
     return subprocess.Popen(
-        [sys.executable, ROOT / "workflow/scripts/train.py", json.dumps(job)],
+        [sys.executable, "-m", "reversal_invariance.study.job", file_of(name), "done.json"],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT / "src"), **dict(environment)},
         stderr=subprocess.PIPE,
@@ -177,8 +180,32 @@ def finish(process):
     return errors
 
 
-def files_in(folder):
-    return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+def wait_for(process, folder, pattern):
+    while not list(folder.glob(f"{STORE}/{pattern}")):
+        assert process.poll() is None
+        time.sleep(0.01)
+
+
+def stored_in(folder):
+    return {
+        kind: jobs.files_in(folder / STORE / kind)
+        for kind in ("runs", "scores", "shared-checkpoints")
+    }
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.deployment)]
+)
+def test_a_signal_ends_the_job_and_saves_the_run_in_hand(prepared, tmp_path, number):
+    process = start(prepared, tmp_path, seeds=(0, 1), steps=20_000, max_epochs=1000)
+    wait_for(process, tmp_path, "checkpoints/*/forward.safetensors")
+    process.send_signal(number)
+    errors = process.communicate(timeout=600)[1]
+    assert process.returncode == 1 and "Traceback" not in errors
+    (file,) = tmp_path.glob(f"{STORE}/checkpoints/*/*.safetensors")
+    assert f"Stopped after step {checkpoint.SavedState.read(file).record['step']}." in errors
+    assert len(list(tmp_path.glob(f"{STORE}/checkpoints/*"))) == 1
+    assert not (tmp_path / "done.json").exists()
 
 
 @pytest.mark.deployment
@@ -187,14 +214,21 @@ def test_signals_fail_the_job_and_change_no_byte_of_the_result(prepared, tmp_pat
     finish(start(prepared, whole, steps=700))
     for number, direction in [(signal.SIGKILL, "forward"), (signal.SIGTERM, "reversed")]:
         process = start(prepared, broken, steps=700)
-        while not list(broken.glob(f"{STORE}/checkpoints/*/{direction}.safetensors")):
-            assert process.poll() is None
-            time.sleep(0.01)
+        wait_for(process, broken, f"checkpoints/*/{direction}.safetensors")
         process.send_signal(number)
         process.communicate()
         assert process.returncode != 0 and not (broken / STORE / "runs").exists()
     assert "reversed.safetensors resumes" in finish(start(prepared, broken, steps=700))
-    assert files_in(broken) == files_in(whole)
+    assert stored_in(broken) == stored_in(whole)
+
+
+@pytest.mark.deployment
+def test_runs_that_share_a_job_have_the_bytes_of_runs_with_a_process_each(prepared, tmp_path):
+    together, apart = tmp_path / "together", tmp_path / "apart"
+    finish(start(prepared, together, seeds=(0, 1, 2)))
+    for seed in (2, 1, 0):
+        finish(start(prepared, apart, seeds=[seed]))
+    assert stored_in(together) == stored_in(apart) and len(jobs.weights_in(apart)) == 6
 
 
 def test_two_ranks_train_as_one_does_even_under_slurm(prepared, tmp_path):

@@ -1,4 +1,4 @@
-"""Budgets share one trunk, and a rung is the same whichever others were asked for."""
+"""Budgets share their first steps, and each is the same whichever others were asked for."""
 
 import shutil
 
@@ -32,18 +32,18 @@ def steps_taken(tmp_path, monkeypatch):
 
 
 def climb(name, budgets, **changes):
-    """The weights and the curves of each rung, trained in this order."""
+    """The weights and the curves of each budget, trained in this order."""
     study = jobs.tiny(**jobs.changed({"study": name, "grid": {"steps": budgets}}, **changes))
     found = {}
     for cell in study.cells:
         jobs.make(study, cell.run, 0)
         stored = jobs.find_run(study.store, cell.run, 0)
-        found[cell.labels["steps"]] = stored.record["files"], stored.record["runs"]
+        found[cell.labels["steps"]] = jobs.weights_of(stored), stored.record["runs"]
     return found
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_rung_does_not_depend_on_the_others(kind, steps_taken):
+def test_a_budget_does_not_depend_on_the_others(kind, steps_taken):
     ladder = climb("ladder", [4, 8, 16, 32], **KINDS[kind])
     assert len(steps_taken) == 2 * (16 + 2 + 4 + 8 + 16) <= 1.5 * 2 * 32
     assert climb("alone", [32, 8], **KINDS[kind]) == {steps: ladder[steps] for steps in (32, 8)}
@@ -56,13 +56,13 @@ def test_each_pair_of_a_crossed_seed_has_a_ladder_of_its_own(steps_taken):
         for entry in study.pairs():
             jobs.make(study, entry.request.run, 1)
         runs = (pair.run for pair in study.cells[-1].pairs(1).values())
-        return study, [jobs.find_run(study.store, run, 1).record["files"] for run in runs]
+        return study, [jobs.weights_of(jobs.find_run(study.store, run, 1)) for run in runs]
 
     study, longest = climbed("ladder", [4, 8])
     assert len(steps_taken) == 4 * (4 + 2 + 4)
     short, long = ([pair.run for pair in cell.pairs(1).values()] for cell in study.cells)
     assert shorter_budgets(study) == {(a.key, 1): b for a, b in zip(long, short, strict=True)}
-    assert find_unused(study, []) == []
+    assert find_unused(study) == []
     assert climbed("alone", [8])[1] == longest
 
 
@@ -80,7 +80,7 @@ def test_a_longer_budget_continues_and_an_odd_one_keeps_its_weights(steps_taken)
 @pytest.mark.parametrize(
     "changes", [{"training": {"learning_rate_scale": 2}}, {"split": {"seed": 1}}]
 )
-def test_another_setting_has_another_trunk(changes, steps_taken):
+def test_another_setting_shares_no_checkpoint(changes, steps_taken):
     climb("a", [8])
     steps_taken.clear()
     climb("a", [16], **changes)
@@ -89,10 +89,12 @@ def test_another_setting_has_another_trunk(changes, steps_taken):
 
 def test_the_fitted_schedule_shares_nothing(steps_taken, tmp_path):
     climb("a", [4, 8], training={"schedule": "fitted"})
-    assert len(steps_taken) == 2 * 12 and not list(tmp_path.glob("results/a/store/trunks"))
+    assert len(steps_taken) == 2 * 12 and not list(
+        tmp_path.glob("results/a/store/shared-checkpoints")
+    )
 
 
-def test_a_damaged_or_misplaced_trunk_is_passed_over(tmp_path, steps_taken):
+def test_a_damaged_or_misplaced_checkpoint_is_passed_over(tmp_path, steps_taken):
     climb("a", [4, 8])
     (ahead,), (behind,) = (
         tmp_path.glob(f"**/{d}-*-4.safetensors") for d in ("forward", "reversed")
@@ -111,7 +113,7 @@ def test_points_on_another_sample_are_not_inherited():
     assert [point["step"] for point in forward["curve"]] == [8, 12, 16]
 
 
-def test_the_order_the_plan_and_pruning_know_of_the_trunk():
+def test_the_order_the_plan_and_pruning_know_of_the_shared_steps():
     study = jobs.tiny(study="a", grid={"steps": [1600, 400, 800], "seeds": [0, 1]})
     steps = {cell.run.key: cell.labels["steps"] for cell in study.cells}
     order = {
@@ -122,5 +124,5 @@ def test_the_order_the_plan_and_pruning_know_of_the_trunk():
     assert float(total.split()[2]) == pytest.approx(4 * (800 + 1400) * 16 * 16, rel=0.005)
     climb("a", [8])
     other = jobs.tiny(study="a", training={"learning_rate_scale": 3})
-    trunks = [[u for u in find_unused(s, []) if "trunk" in u.about] for s in (study, other)]
-    assert list(map(len, trunks)) == [0, 1]
+    starts = [[u for u in find_unused(s) if "ladder" in u.about] for s in (study, other)]
+    assert list(map(len, starts)) == [0, 1]

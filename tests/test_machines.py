@@ -117,15 +117,16 @@ def test_a_missing_compiler_is_named_with_the_remedy(tmp_path):
 def test_local_jobs_take_turns_on_the_cards_that_are_there(install, tmp_path):
     install(1)
     config = yaml.safe_load(smoke.SMOKE.read_text())
-    config["training"] |= {"device": "auto"}
+    # Enough work for two jobs, which the two cores would run at once.
+    config["training"] |= {"device": "auto", "steps": 300}
+    config["controls"]["corpora"] = []
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    cell = "results/smoke/runs/sotu/crossed/tiny/rotary/context16"
-    targets = [f"{cell}/seed{seed}/metrics.json" for seed in (0, 1)]
-    command = smoke.command(tmp_path, *targets, config=tmp_path / "config.yaml")
+    command = smoke.command(tmp_path, "train", config=tmp_path / "config.yaml")
     log = smoke.run(command, PATH=os.environ["PATH"])
-    assert len(re.findall(r"resources: .*gpu=1", log)) == 4
-    events = re.findall(r"localrule (?:train_pair|score_run)|Rule: (train_pair|score_run)", log)
-    assert [bool(has_finished) for has_finished in events] == [False, True] * 4
+    count = smoke.jobs_in(log)["train_pair"]
+    assert len(re.findall(r"resources: .*gpu=1", log)) == count > 1
+    events = re.findall(r"localrule train_pair|Rule: (train_pair)", log)
+    assert [bool(has_finished) for has_finished in events] == [False, True] * count
     assert "torch cannot use it" in log
 
 

@@ -1,7 +1,6 @@
 """A study in parts: how it is divided, and that the parts merge without their weights."""
 
 import json
-import re
 import shutil
 import zipfile
 from collections import Counter
@@ -16,11 +15,12 @@ from reversal_invariance import Results
 from reversal_invariance.errors import StudyError
 from reversal_invariance.measurement.requests import MeasurementRequest, ScoreRequest
 from reversal_invariance.outputs.gathering import gather
-from reversal_invariance.store.request import MANIFEST
+from reversal_invariance.store.files import write_record
+from reversal_invariance.store.request import MANIFEST, Item
 from reversal_invariance.study import merging
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Efforts
-from reversal_invariance.study.merging import write_part
+from reversal_invariance.study.merging import read_parts, write_part
 from reversal_invariance.study.parts import divide, part_of
 from samples import ROOT
 
@@ -85,35 +85,50 @@ def packed(tmp_path, monkeypatch):
     return study, part, rows
 
 
+def merge(study):
+    jobs.run_jobs(study, (Item(request, seed) for request, _, seed in study.pairs()))
+
+
 def test_a_part_is_taken_once_and_replaces_nothing(packed):
     study, part, rows = packed
     part.with_name(f"._{part.name}").write_bytes(b"as macOS leaves it")
-    assert merge_parts(study).notes == [f"1 of the 1 records in {part} were taken into the store."]
-    assert gather(study, study.pairs(), ["runs"]) == rows
-    (file,) = Path(study.store.root).rglob("*.json")
-    assert not merge_parts(study).notes
-    file.write_text("mine")
-    (note,) = merge_parts(study).notes
-    assert "differ from those that the store has" in note and file.read_text() == "mine"
+    merge(study)
+    assert gather(study, study.pairs(), ["runs"]) == rows and not study.store.runs.exists()
+    assert not read_parts(study).notes
+    ((request, _, seed),) = study.pairs()
+    shutil.rmtree(study.store.root)
+    study.store.write_rows(request, {"runs": "mine"}, seed)
+    (note,) = read_parts(study).notes
+    merge(study)
+    assert "differ from those that the store" in note
+    assert study.store.read_rows(request, seed) == {"runs": "mine"}
 
 
-def test_what_the_config_does_not_ask_for_is_named_and_left_in_the_part(packed, tmp_path):
+def test_a_dry_run_takes_in_no_part(packed, tmp_path):
+    before = sorted(Path("results").rglob("*")), jobs.files_in("results")
+    planned = smoke.jobs_in(smoke.on_tiny(tmp_path, smoke.TINY_GAPS, "-n"))
+    assert (planned["unpack_parts"], planned["train_pair"]) == (1, 0)
+    assert (sorted(Path("results").rglob("*")), jobs.files_in("results")) == before
+
+
+def test_what_the_config_does_not_ask_for_is_named_and_left_in_the_part(packed):
     _, part, _ = packed
     with zipfile.ZipFile(part, "a") as archive:
-        archive.writestr("../../outside.json", "{}")
-    (note,) = merge_parts(jobs.tiny(training={"steps": 13})).notes
-    assert note.startswith(f"2 of the 2 records in {part} are for another config")
-    assert not list(tmp_path.rglob("*.json"))
+        archive.writestr("notes.json", "{}")
+    files, (note,) = read_parts(jobs.tiny(training={"steps": 13}))
+    assert note.startswith(f"2 of the 2 records in {part} are for another config") and not files
 
 
 def test_scores_of_other_text_are_refused(packed):
-    study, *_ = packed
-    merge_parts(study)
-    jobs.make(study, windows := study.cells[0].run.windows)
+    study, part, _ = packed
+    ((request, _, seed),) = study.pairs()
+    merge(study)
+    jobs.make(study, request.run.windows)
     assert gather(study, study.pairs(), ["runs"])["runs"]
-    manifest = study.store.file(windows, MANIFEST)
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"digest": "other"}))
-    with pytest.raises(StudyError, match=r"scores a run on other text.*Remove the part"):
+    record = study.store.read_rows(request, seed)
+    shutil.rmtree(study.store.folder(request, seed))
+    study.store.write_rows(request, record | {"windows": "other"}, seed)
+    with pytest.raises(StudyError, match=f"on other text.*Remove the part.*{part.parent}"):
         gather(study, study.pairs(), ["runs"])
 
 
@@ -146,61 +161,66 @@ def test_a_file_that_is_no_sound_part_is_named(packed, spoil, message):
     study, part, _ = packed
     spoil(part)
     with pytest.raises(StudyError, match=f"{part}.*{message}"):
-        merge_parts(study)
-    assert not [file for file in Path(study.store.root).rglob("*") if file.is_file()]
+        merge(study)
+    assert not study.store.root.exists()
 
 
 def test_a_record_past_the_limit_is_not_unpacked(packed, monkeypatch):
     monkeypatch.setattr(merging, "_LARGEST_RECORD_MB", 0.001)
     with pytest.raises(StudyError, match=r"holds a file of over 0\.001 MB"):
-        merge_parts(packed[0])
+        read_parts(packed[0])
 
 
 def test_two_versions_of_a_published_model_are_not_mixed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = jobs.tiny(pretrained=[{"name": "m", "model": "org/model"}])
     (entry,) = study.pretrained()
-    manifest = study.store.file(entry.request.model, MANIFEST)
-    for file in (manifest, study.store.file(entry.request)):
-        file.parent.mkdir(parents=True)
-        file.write_text('{"revision": "a"}')
+
+    def download(revision):
+        with study.store.writing(entry.request.model) as folder:
+            write_record(folder / MANIFEST, {"revision": revision})
+
+    download("a")
+    study.store.write_rows(entry.request, {})
     write_part(Path(study.paths.part(1, 1)), study.store, [entry], {})
-    assert not merge_parts(study).notes
-    manifest.write_text('{"revision": "b"}')
+    assert not read_parts(study).notes
+    shutil.rmtree(study.store.root)
+    download("b")
     with pytest.raises(StudyError, match="Give each model a `revision`"):
-        merge_parts(study)
+        read_parts(study)
 
 
-def trained(output):
-    return sum(map(int, re.findall(r"^train_pair +(\d+)$", output, re.M)[:1]))
-
-
-def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_path):
+def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_path, monkeypatch):
     worker, merger = shutil.copytree(local, tmp_path / "worker"), tmp_path / "merger"
     assert "parts/1-of-2.zip" in (ROOT / "docs/runs.md").read_text()
     smoke.run(smoke.command(worker, *PARTS))
     (merger / PARTS[0]).parent.mkdir(parents=True)
+    monkeypatch.chdir(merger)
+    study = smoke.study()
 
-    shutil.copy(worker / PARTS[0], merger / PARTS[0])
-    second = part_of(smoke.study(), 2, 2)
-    missing = sum(isinstance(entry.request, ScoreRequest) for entry in second)
-    assert trained(smoke.run(smoke.command(merger, "tables", "-n"))) == missing > 0
+    def to_make():
+        planned = jobs.plan_jobs(study, jobs.read_by_tables(study)).values()
+        steps = (step for job in planned for step in job.steps if not step.part)
+        return Counter(step.item.request.FOLDER for step in steps)
 
-    shutil.copy(worker / PARTS[1], merger / PARTS[1])
-    assert not trained(smoke.run(smoke.command(merger, "tables", "-n")))
-    without_files = shutil.copytree(
-        merger, tmp_path / "third", ignore=shutil.ignore_patterns("*.zip")
-    )
-    assert not trained(smoke.run(smoke.command(without_files, "tables", "-n")))
-    output = smoke.run(smoke.command(merger, "tables"))
-    stored = {"train_pair", "score_run", "check_trained", "check_random", "count_kgrams"}
-    assert not stored & (ran := set(re.findall(r"rule (\w+):", output))) and "cut_windows" in ran
+    shutil.copy(worker / PARTS[0], PARTS[0])
+    missing = sum(isinstance(entry.request, ScoreRequest) for entry in part_of(study, 2, 2))
+    assert to_make()["runs"] == missing > 0
+
+    shutil.copy(worker / PARTS[1], PARTS[1])
+    assert set(from_text := to_make()) == {"corpora", "reversals", "tokenizers", "windows"}
+    for kind in from_text:  # To save the time of making them.
+        shutil.copytree(local / study.store.root / kind, study.store.root / kind)
+    shutil.copy(local / study.store.marker, study.store.marker)
+    assert smoke.jobs_in(smoke.run(smoke.command(merger, "tables")))["unpack_parts"]
     assert smoke.tables(merger) == smoke.tables(local)
     assert not list(merger.rglob("*.safetensors"))
-    provenance = json.loads((merger / "results/smoke/provenance.json").read_text())
+    provenance = json.loads(Path(study.paths.provenance).read_text())
     assert [part["file"] for part in provenance["parts"]] == ["1-of-2.zip", "2-of-2.zip"]
     assert {part["code"]["digest"] for part in provenance["parts"]} == {
         provenance["code"]["digest"]
     }
     with pytest.raises(FileNotFoundError, match="parts no weights"):
-        Results(merger / "results/smoke").model(seed=0)
+        Results(study.paths.root).model(seed=0)
+    shutil.rmtree(study.paths.parts)
+    assert not to_make()

@@ -2,146 +2,156 @@
 
 import re
 import shutil
-from collections import Counter
+from contextlib import chdir
+from pathlib import Path
 
 import polars as pl
 import pytest
-import yaml
 
-import smoke
-from jobs import TINY, changed, weights_in
+import jobs
+from jobs import files_in, lacking, tiny, weights_in, write_gaps
 from reversal_invariance import Results
 from reversal_invariance.errors import StudyError
+from reversal_invariance.outputs import copies, tables
+from reversal_invariance.outputs.opening import open_study
+from reversal_invariance.study.work import read_for
+from smoke import TINY_GAPS as GAPS
+from smoke import jobs_in, on_tiny
 
-GAPS = "results/tiny/tables/gaps.csv"
-PAIR = "results/tiny/runs/sotu/exact/tiny/rotary/context16"
+PAIR = Path("results/tiny/runs/sotu/exact/tiny/rotary/context16")
 LONGER = {"training": {"steps": 24}}
 
 
-def snakemake(folder, *arguments, succeeds=True, **changes):
-    shutil.rmtree(folder / ".snakemake", ignore_errors=True)
-    (folder / "tiny.yaml").write_text(yaml.safe_dump(changed(TINY, **changes), sort_keys=False))
-    command = smoke.command(folder, *arguments, config=folder / "tiny.yaml")
-    return smoke.run(command, succeeds=succeeds)
-
-
-def jobs_in(output):
-    return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.M))
-
-
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("original")
-    return folder, snakemake(folder, GAPS, "train")
-
-
-@pytest.fixture
-def folder(original, tmp_path):
-    """Moved, and with new dates."""
-    return shutil.copytree(original[0], tmp_path / "moved", copy_function=shutil.copy)
-
-
-def test_the_gaps_need_only_their_own_runs(tmp_path):
-    controls = {"corpora": [{"name": "ring", "synthetic": {"kind": "ring"}}]}
-    assert set(jobs_in(snakemake(tmp_path, GAPS, "-n", null_cells=1, controls=controls))) == {
-        *("open_study", "split_corpus", "train_tokenizers", "cut_windows"),
-        *("train_pair", "score_run", "run_tables", "gap_table"),
+def test_the_gaps_and_their_latex_need_only_their_own_runs(tmp_path):
+    more = {
+        "null_cells": 1,
+        "controls": {"corpora": [{"name": "r", "synthetic": {"kind": "ring"}}]},
     }
+    planned = jobs_in(output := on_tiny(tmp_path, GAPS, "-n", **more))
+    assert set(planned) == {
+        *("open_study", "split_corpus", "train_tokenizers", "cut_windows"),
+        *("train_pair", "gap_tables"),
+    }
+    latex = on_tiny(tmp_path, "results/tiny/latex/gaps.tex", "-n", **more)
+    assert jobs_in(latex) == planned
+    assert set(re.findall("job=.*", latex)) == set(re.findall("job=.*", output))
+    assert not (tmp_path / "results").exists()
 
 
-def test_a_longer_rung_waits_for_the_shorter_and_goes_on_from_its_trunk(folder):
-    output = snakemake(folder, GAPS, grid={"steps": [48, 12, 24]})
-    assert re.findall(r"forward-\S+ continues from step (\d+)", output) == ["6", "12"]
+def test_a_longer_budget_goes_on_from_the_shorter_ones_checkpoint(finished, capsys):
+    study = tiny(grid={"steps": [48, 12, 24]})
+    jobs.run_jobs(study, read_for(study.pairs()))
+    said = capsys.readouterr().err
+    assert re.findall(r"forward-\S+ continues from step (\d+)", said) == ["6", "12"]
 
 
-def test_another_budget_leaves_the_old_run_and_going_back_is_free(folder, original):
-    before, gaps = weights_in(folder), (folder / GAPS).read_text()
-    assert jobs_in(snakemake(folder, GAPS, **LONGER))["train_pair"] == 1
-    assert pl.read_csv(folder / GAPS)["steps"].to_list() == [24]
-    assert len(weights_in(folder)) == 4 and before.items() < weights_in(folder).items()
-    (earlier,) = folder.glob("results/tiny/earlier/*")
+def test_another_budget_leaves_the_old_run_and_going_back_is_free(finished):
+    before, gaps = weights_in(finished), Path(GAPS).read_text()
+    write_gaps(tiny(**LONGER))
+    assert pl.read_csv(GAPS)["steps"].to_list() == [24]
+    assert len(weights_in(finished)) == 4 and before.items() < weights_in(finished).items()
+    (earlier,) = finished.glob("results/tiny/earlier/*")
     assert Results(earlier).model().run["steps"] == 12
-    assert not {"train_pair", "score_run"} & set(jobs_in(snakemake(folder, GAPS)))
-    assert (folder / GAPS).read_text() == gaps
-    shown = f"{PAIR}/seed0/forward.safetensors"
-    assert (folder / shown).read_bytes() == (original[0] / shown).read_bytes()
+    output = on_tiny(finished, GAPS)
+    assert set(jobs_in(output)) == {"open_study", "gap_tables"} and Path(GAPS).read_text() == gaps
+    assert "since the config has changed in `training.steps`" in output
 
-    preview = snakemake(folder, "prune", "-n")
-    assert len(weights_in(folder)) == 4
+    files = files_in("results")
+    preview = on_tiny(finished, "prune", "-n")
+    assert files_in("results") == files
     (listed,) = re.findall(r"([\d.]+) MB  (\S+): pair, seed 0, .*steps 24", preview)
-    size = sum(file.stat().st_size for file in (folder / listed[1]).iterdir())
+    size = sum(file.stat().st_size for file in Path(listed[1]).iterdir())
     assert float(listed[0]) == pytest.approx(size / 1e6, abs=0.01)
-    assert listed[1] in snakemake(folder, "prune")
-    assert weights_in(folder) == before and not list(folder.glob("results/tiny/earlier/*"))
-    assert "Nothing to be done" in snakemake(folder, GAPS)
+    assert listed[1] in on_tiny(finished, "prune")
+    assert weights_in(finished) == before and not list(finished.glob("results/tiny/earlier/*"))
+    assert "Nothing to be done" in on_tiny(finished, GAPS)
 
 
-def test_a_typo_in_the_steps_touches_nothing(folder):
-    def files():
-        return {f: f.read_bytes() for f in (folder / "results").rglob("*") if f.is_file()}
-
-    before = files()
+def test_a_typo_in_the_steps_touches_nothing(finished):
+    before = files_in("results")
     for target in (GAPS, "prune"):
-        output = snakemake(folder, target, succeeds=False, training={"steps": 1_200_000})
+        output = on_tiny(finished, target, succeeds=False, training={"steps": 1_200_000})
         assert "`training.max_epochs` is 20" in output and "Traceback" not in output
-    assert files() == before
+    assert files_in("results") == before
 
 
-def test_new_tokenizers_never_meet_old_weights_or_old_tables(folder):
-    loss = Results(folder / "results/tiny").model().score("The state of the Union.")
-    snakemake(folder, "tokenizers", tokenizer={"vocab_size": 300})
-    results = Results(folder / "results/tiny")
+def test_new_tokenizers_never_meet_old_weights_or_old_tables(finished):
+    loss = Results("results/tiny").model().score("The state of the Union.")
+    study = tiny(tokenizer={"vocab_size": 300})
+    jobs.fill(study, read_for([*study.stabilities(), *study.convergences()]))
+    open_study(study)
+    tables.write_tokenizers(study)
+    results = Results("results/tiny")
     assert set(results.tables) == {"tokenizers", "violations", "convergence"}
     assert results.tokenizers("sotu").forward.get_vocab_size() == 300
     with pytest.raises(LookupError, match="no paired runs"):
         results.model()
-    (earlier,) = folder.glob("results/tiny/earlier/*")
+    (earlier,) = finished.glob("results/tiny/earlier/*")
     assert Results(earlier).model().score("The state of the Union.") == loss
-    (stored,) = folder.glob("results/tiny/store/runs/*/forward.json")
-    shutil.copy(folder / "results/tiny/tokenizers/sotu/exact/forward.json", stored)
-    with pytest.raises(StudyError, match="belongs to another run"):
+    (stored,) = finished.glob("results/tiny/store/runs/*/forward.json")
+    shutil.copy("results/tiny/tokenizers/sotu/exact/forward.json", stored)
+    with pytest.raises(StudyError, match="is not the file that was stored"):
         Results(earlier).model()
 
 
-def test_two_halves_merge_by_copying_one_over_the_other(folder, tmp_path):
+def test_two_halves_merge_by_copying_one_over_the_other(finished, tmp_path):
     """Both halves show their run at the same path, which is the hardest case."""
+    copies.write_pairs(tiny())
     (other := tmp_path / "other").mkdir()
-    snakemake(other, GAPS, "train", **LONGER)
-    halves = pl.concat(pl.read_csv(half / GAPS) for half in (folder, other))
-    shutil.copytree(other / "results", folder / "results", dirs_exist_ok=True)
+    with chdir(other):
+        write_gaps(tiny(**LONGER))
+        copies.write_pairs(tiny(**LONGER))
+    halves = pl.concat(pl.read_csv(half / GAPS) for half in (finished, other))
+    shutil.copytree(other / "results", "results", dirs_exist_ok=True)
     with pytest.raises(StudyError, match="merged"):
-        Results(folder / "results/tiny")
-    jobs = jobs_in(snakemake(folder, GAPS, "train", grid={"steps": [12, 24]}))
-    assert not {"train_pair", "score_run", "cut_windows"} & set(jobs)
-    assert pl.read_csv(folder / GAPS).equals(halves)
+        Results("results/tiny")
+    output = on_tiny(finished, GAPS, "runs", grid={"steps": [12, 24]})
+    assert set(jobs_in(output)) == {"open_study", "gap_tables", "runs"}
+    assert pl.read_csv(GAPS).equals(halves)
     for level, steps in [("", 12), ("steps=24/", 24)]:
-        run = Results(folder / "results/tiny").model(steps=steps).run["run"]
-        shown = folder / PAIR / f"{level}seed0/forward.safetensors"
-        assert (
-            shown.read_bytes()
-            == (folder / "results/tiny/store/runs" / run / shown.name).read_bytes()
-        )
+        run = Results("results/tiny").model(steps=steps).run["run"]
+        shown = PAIR / f"{level}seed0/forward.safetensors"
+        assert shown.read_bytes() == Path("results/tiny/store/runs", run, shown.name).read_bytes()
 
 
-def test_a_run_that_is_copied_in_is_kept_and_not_pooled(folder):
-    stranger = shutil.copytree(folder / PAIR / "seed0", folder / PAIR / "seed1")
-    (stranger / "run.json").unlink()
-    assert jobs_in(snakemake(folder, GAPS, grid={"seeds": [0, 1]}))["train_pair"] == 1
-    assert pl.read_csv(folder / "results/tiny/tables/runs.csv")["bits_per_byte"].n_unique() == 4
-    assert len(list(folder.glob("results/tiny/earlier/*/runs/**/seed1/*.safetensors"))) == 2
+def test_a_run_that_is_copied_to_runs_is_kept_and_not_pooled(finished):
+    copies.write_pairs(tiny())
+    shutil.copytree(PAIR / "seed0", PAIR / "seed1")
+    study = tiny(grid={"seeds": [0, 1]})
+    assert lacking(study)["runs"] == 1
+    write_gaps(study)
+    assert pl.read_csv("results/tiny/tables/runs.csv")["bits_per_byte"].n_unique() == 4
+    assert len(list(finished.glob("results/tiny/earlier/*/runs/**/seed1/*.safetensors"))) == 2
 
 
-def test_a_deleted_run_is_trained_again_and_scored_again(folder):
-    before = (folder / GAPS).read_text()
-    shutil.rmtree(next(folder.glob("results/tiny/store/runs/*")))
-    jobs = jobs_in(snakemake(folder, GAPS))
-    assert (jobs["train_pair"], jobs["score_run"]) == (1, 1)
-    assert (folder / GAPS).read_text() == before
+def test_the_tables_outlast_a_deleted_run_and_the_target_train_makes_it_again(finished):
+    shutil.rmtree(next(finished.glob("results/tiny/store/runs/*")))
+    assert "Nothing to be done" in on_tiny(finished, GAPS)
+    assert jobs_in(on_tiny(finished, "train", "-n")) == {"train_pair": 1, "train": 1}
 
 
-def test_a_job_that_finished_after_snakemake_was_killed_does_not_end_the_study(folder):
-    """Snakemake takes such a job for incomplete, and forces it."""
-    shutil.rmtree(folder / "results/tiny/store/scores")
-    shutil.rmtree(folder / "results/tiny/tables")
-    output = snakemake(folder, GAPS, "--forcerun", "train_pair")
-    assert "trained already" in output and (folder / GAPS).exists()
+def test_a_deleted_value_is_made_again_though_the_tables_are_there(finished):
+    on_tiny(finished, GAPS, "-n")
+    shutil.rmtree("results/tiny/store/scores")
+    assert jobs_in(on_tiny(finished, GAPS, "-n")) == {"train_pair": 1, "gap_tables": 1}
+
+
+def test_a_copy_shares_nothing_with_the_store_and_editing_it_changes_nothing(finished):
+    study = tiny()
+    shown = [*copies.corpora(study), *copies.documents(study), *copies.tokenizers(study)]
+    shown += [*copies.pairs(study), copies.copy_at(study, "windows/sotu/exact/context16/train.bin")]
+    jobs.fill(study, (item for copy in shown for item in copy.needs))
+    copies.write_all(shown)
+    before, paths = files_in(study.store.root), [path for copy in shown for path in copy.paths]
+    assert {"documents.parquet", "forward.json", "forward.safetensors", "train.bin"} <= {
+        path.name for path in paths
+    }
+    stored = {file.stat().st_ino for file in study.store.root.rglob("*")}
+    for path in paths:
+        assert path.stat().st_ino not in stored and path.stat().st_nlink == 1
+        with path.open("r+b") as file:
+            file.write(b"edited")
+    assert files_in(study.store.root) == before
+    # Nothing reads a copy, so a later run would fail on none of these.
+    write_gaps(tiny(grid={"seeds": [0, 1]}))
+    assert pl.read_csv(GAPS)["seeds"].to_list() == [2]

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import sys
-from collections import Counter
 from contextlib import chdir, contextmanager
 
 import polars as pl
@@ -15,12 +14,16 @@ import torch
 import yaml
 from tokenizers import Tokenizer
 
+import jobs
 import smoke
-from jobs import check_random_weights_briefly, make
+from jobs import check_random_weights_briefly
 from reversal_invariance import Results
+from reversal_invariance.outputs.tables import write_corpora, write_incomplete, write_tokenizers
 from reversal_invariance.report.figures.register import figures_of
-from reversal_invariance.store.digest import key_of
 from reversal_invariance.study.design import Study
+from reversal_invariance.study.job import Job
+from reversal_invariance.study.source_code import source_digest
+from reversal_invariance.study.work import read_for
 from reversal_invariance.verdicts.register import STUDY_TABLES
 from samples import ROOT
 
@@ -56,8 +59,8 @@ CONFIG = {
     "training": {"steps": 20, "device": "cpu"},
     "evaluation": {"points": 2, "validation_windows": 32, "test_windows": 64},
 }
-# Three crossed seeds have two each, of which `runs` shows the first. The sweeps have three.
-TEXT_PAIRS, PAIRS, SHOWN_PAIRS = 9, 10, 7
+# Three crossed seeds have two each, the sweeps have three, and the control has one.
+TEXT_PAIRS, PAIRS = 9, 10
 CONTRACT = {
     "tokenizers": "corpus pairing vocab_size vocab_overlap documents_stable tokens_stable",
     "runs": "corpus pairing size positions context seed direction parameters tokens_seen "
@@ -71,14 +74,24 @@ CONTRACT = {
 }
 
 
-def snakemake(project, *arguments, succeeds=True, environment=None, **changes):
+def snakemake(project, *arguments, succeeds=True, **changes):
     (project / "study.yaml").write_text(yaml.safe_dump(CONFIG | changes))
-    command = [sys.executable, "-m", "snakemake", "-c2", *arguments, "--configfile", "study.yaml"]
-    return smoke.run(command, project, succeeds, **(environment or {}))
+    command = [*smoke.SNAKEMAKE, *arguments, "-c2", "--configfile", "study.yaml"]
+    return smoke.run(command, project, succeeds)
 
 
 def planned(project, **changes):
-    return Counter(re.findall(r"^(?:local)?rule (\w+):", snakemake(project, "-n", **changes), re.M))
+    return smoke.jobs_in(snakemake(project, "-n", **changes))
+
+
+def lacking(project, **changes):
+    with chdir(project):
+        return jobs.lacking(Study(CONFIG | changes))
+
+
+def our_command(project):
+    command = [sys.executable, "-m", "reversal_invariance", "-c2", "--configfile", "study.yaml"]
+    return smoke.run(command, project, PYTHONPATH=str(project / "src"))
 
 
 @contextmanager
@@ -99,7 +112,8 @@ def project(tmp_path_factory, english):
     letters.parent.mkdir()
     letters.write_text("".join(json.dumps({"body": text}) + "\n" for text in english + FORMULAS))
     check_random_weights_briefly(folder, CONFIG)
-    (folder / "printed").write_text(snakemake(folder, environment=smoke.OUR_CONSOLE))
+    (folder / "study.yaml").write_text(yaml.safe_dump(CONFIG))
+    (folder / "printed").write_text(our_command(folder))
     return folder
 
 
@@ -125,8 +139,7 @@ def test_divergence_is_estimated_at_every_unit_beside_the_truth(results):
 
 
 def test_the_null_trains_one_twin_for_each_seed(project):
-    jobs = planned(project, null_cells=1)
-    assert (jobs["train_twin"], jobs["train_pair"]) == (3, 0)
+    assert lacking(project, null_cells=1) == {"runs": 3, "scores": 3}
 
 
 def test_the_gap_follows_from_the_runs(results):
@@ -139,7 +152,8 @@ def test_the_gap_follows_from_the_runs(results):
     assert gaps["gap_pct"].item() == pytest.approx(100 * (backward.log() - forward.log()).mean())
 
 
-def test_corpora_and_tokenizers_open_with_stock_tools(results, english):
+def test_corpora_and_tokenizers_open_with_stock_tools(project, results, english):
+    assert "letters: " in snakemake(project, "corpora")
     forward, backward = (
         pl.read_parquet(results / "corpora/letters" / d) for d in ("forward", "reversed")
     )
@@ -172,39 +186,50 @@ def test_a_study_prints_little_and_ends_with_its_gaps_even_if_it_was_finished(pr
     assert all(f" {gap:+.2f} " in answer for gap in gaps["gap_pct"])
     assert answer.rpartition("Verdict: ")[2].startswith(gaps["verdict"][0])
     assert any("rule train_pair" in log.read_text() for log in project.glob(".snakemake/log/*"))
-    assert answer in snakemake(project, environment=smoke.OUR_CONSOLE)
+    (project / "study.yaml").write_text(yaml.safe_dump(CONFIG))
+    assert answer in our_command(project)
 
 
 def test_running_again_does_nothing_even_in_another_folder(project, tmp_path):
-    assert not planned(project)
     assert not planned(shutil.copytree(project, tmp_path / "moved"))
 
 
 def test_a_new_seed_trains_only_that_seed(project):
-    jobs = planned(project, grid=CONFIG["grid"] | {"seeds": [0, 1, 2, 3]})
-    assert (jobs["train_pair"], jobs["train_tokenizers"], jobs["cut_windows"]) == (2, 2, 2)
+    made = lacking(project, grid=CONFIG["grid"] | {"seeds": [0, 1, 2, 3]})
+    assert (made["runs"], made["tokenizers"], made["windows"]) == (2, 2, 2)
 
 
-def test_editing_the_source_redraws_and_only_a_new_revision_retrains(project, results):
-    file = project / "src/reversal_invariance/training/settings.py"
+def test_a_comment_moves_nothing_a_change_says_why_and_only_a_revision_retrains(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "edited")
+    file = copy / "src/reversal_invariance/training/settings.py"
     with edited(file, "# A comment."):
-        jobs = planned(project)
-    assert jobs["plot"] and not {"train_pair", "score_run", "check_trained"} & set(jobs)
+        assert not planned(copy)
     with edited(file, "REVISION += 1"):
-        jobs = planned(project)
-    assert jobs["train_pair"] == PAIRS and len(list(results.rglob("metrics.json"))) == SHOWN_PAIRS
-    assert jobs["cut_windows"] == 0
+        output = snakemake(copy, "-n")
+    files = re.findall(r"rule train_pair:\n +input: ([^,\s]+)", output)
+    items = (item for name in files for item in Job.read(copy / name).items)
+    assert sum(item.request.FOLDER == "runs" for item in items) == PAIRS
+    assert "cut_windows" not in smoke.jobs_in(output)
+    with edited(file, "UNUSED = 1"):
+        output = snakemake(copy, "results/letters/tables/corpora.csv")
+        assert set(smoke.jobs_in(output)) == {"open_study", "corpus_table"}
+        assert "since this project's own code has changed" in output
+        assert set(planned(copy)) == {
+            *("tokenizer_tables", "gap_tables", "main_tables", "plot", "record_provenance"),
+            *("write_report", "all"),
+        }
+    assert len(list(copy.glob("results/letters/earlier/*/report.html"))) == 1
 
 
 def test_a_credit_a_spelling_and_a_larger_test_sample_train_nothing(project):
     corpus = CONFIG["corpora"][0]
-    jobs = planned(
+    made = lacking(
         project,
         corpora=[corpus | {"credit": "another", "path": f"./{corpus['path']}"}],
         evaluation={"points": 3, "validation_windows": 9, "test_windows": 99},
         training=CONFIG["training"] | {"max_epochs": 30},
     )
-    assert jobs["score_run"] == TEXT_PAIRS and not {"train_pair", "split_corpus"} & set(jobs)
+    assert made["scores"] == TEXT_PAIRS and not {"runs", "corpora"} & set(made)
 
 
 def test_each_swept_cell_has_its_own_model_and_tokenizers(results):
@@ -234,16 +259,24 @@ def test_rebuilding_from_the_text_gives_the_same_weights(project, tmp_path):
     weights = (
         "results/letters/runs/letters/crossed/tiny/rotary/context16/seed1/reversed.safetensors"
     )
+    with chdir(copy):
+        jobs.make(study := Study(CONFIG), study.cells[0].first_pair(1), 1)
     snakemake(copy, weights)
-    assert (copy / weights).read_bytes() == (project / weights).read_bytes()
+    run = Results(project / "results/letters").model(seed=1).run["run"]
+    stored = project / "results/letters/store/runs" / run / "reversed.safetensors"
+    assert (copy / weights).read_bytes() == stored.read_bytes()
 
 
-def test_other_units_reverse_and_count_their_exceptions(project, english, tmp_path):
+def test_other_units_reverse_and_count_their_exceptions(english, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     source = tmp_path / "marks.txt"
     source.write_text("\n\n".join([*english[:60], "\u0301a"]), encoding="utf-8")
     corpora = [{"name": u, "path": str(source), "reversal": u} for u in ("grapheme", "token")]
-    snakemake(project, "corpora", "tokenizers", study="units", corpora=corpora)
-    tables = project / "results/units/tables"
+    study = Study(CONFIG | {"corpora": corpora})
+    jobs.fill(study, read_for([*study.reversals(), *study.stabilities(), *study.convergences()]))
+    write_corpora(study)
+    write_tokenizers(study)
+    tables = tmp_path / "results/letters/tables"
     counts = dict(pl.read_csv(tables / "corpora.csv")["corpus", "documents_not_involution"].rows())
     assert counts["grapheme"] == 1 and counts["token"] > 1
     shared = pl.read_csv(tables / "tokenizers.csv").filter(corpus="token", vocab_asked=300)
@@ -254,7 +287,10 @@ def test_a_rate_sweep_marks_the_best_factor(project, tmp_path):
     copy = shutil.copytree(project, tmp_path / "tuned")
     # A trial scores `test_windows` validation windows, so this makes them the curves' own.
     evaluation = CONFIG["evaluation"] | {"test_windows": 32}
-    snakemake(copy, "learning_rates", learning_rate_factors=[1, 1e-5], evaluation=evaluation)
+    changes = {"learning_rate_factors": [1, 1e-5], "evaluation": evaluation}
+    with chdir(copy):
+        jobs.fill(study := Study(CONFIG | changes), read_for(study.trials()))
+    snakemake(copy, "learning_rates", **changes)
     table = pl.read_csv(copy / "results/letters/tables/learning_rates.csv")
     assert table["factor", "best"].rows() == [(1, True), (1e-5, False)]
     curves = pl.read_csv(project / "results/letters/tables/curves.csv")
@@ -282,7 +318,7 @@ def test_provenance_names_the_config_code_inputs_and_machines(project, results):
     (machine,) = record["training_jobs"]
     assert machine["jobs"] == PAIRS and machine["processor"]
     assert machine["packages"]["torch"] == record["packages"]["torch"] == torch.__version__
-    assert record["code"]["digest"] == workflow_digest(ROOT)
+    assert record["code"]["digest"] == source_digest(project)
 
 
 def test_a_source_file_counts_by_its_content(project, tmp_path):
@@ -290,15 +326,15 @@ def test_a_source_file_counts_by_its_content(project, tmp_path):
     file = copy / CONFIG["corpora"][0]["path"]
     date = file.stat().st_mtime_ns
     file.touch()
-    assert not planned(copy)
+    assert not lacking(copy)
     file.write_text(file.read_text().replace("the", "The", 1))
     os.utime(file, ns=(date, date))
-    jobs = planned(copy)
-    assert (jobs["split_corpus"], jobs["train_pair"]) == (1, TEXT_PAIRS)
+    made = lacking(copy)
+    assert (made["corpora"], made["runs"]) == (1, TEXT_PAIRS)
 
 
 def test_the_plan_foretells_the_study(project, results):
-    printed = snakemake(project, "plan", "-c1")
+    printed = snakemake(project, "plan")
     count, tokens = re.search(r"^total +(\d+) +(\S+)", printed, re.M).groups()
     assert "Time: about" in printed and "With 3 seeds" in printed
     runs = pl.read_csv(results / "tables/runs.csv")
@@ -315,21 +351,21 @@ def test_after_a_failure_the_finished_runs_give_tables_marked_incomplete(project
     with chdir(copy):
         study = Study(CONFIG | {"grid": grid})
         run = study.cells[0].pairs(3)["reversed"].run
-        make(study, run.windows)
-        identity = run.identity(windows_digest(study.store, run.windows), 3)
+        jobs.fill(study, (item for pair in study.cells[0].pairs(3).values() for item in pair.text))
+        obstacle = copy / study.store.checkpoints / study.store.folder(run, 3).name
     # A file in the place of its checkpoints' folder makes this one pair fail.
-    obstacle = folder / "store/checkpoints" / key_of(identity)
     obstacle.parent.mkdir(exist_ok=True)
     obstacle.touch()
-    assert "`incomplete`" in snakemake(copy, "train", "--keep-going", succeeds=False, grid=grid)
+    assert "`incomplete`" in snakemake(copy, "train", succeeds=False, grid=grid)
     assert "22 of 24 runs" in snakemake(copy, "incomplete", grid=grid)
     runs, gaps = (pl.read_csv(folder / f"incomplete/{name}.csv") for name in ("runs", "gaps"))
     assert runs.filter(status="missing")["seed", "tokenizer"].rows() == [(3, "reversed")] * 2
     cell = gaps.filter(pairing="crossed")["seeds", "seeds_lost", "verdict", "complete"]
     assert cell.rows() == [(3, 1, "inconclusive", False)]
     obstacle.unlink()
-    snakemake(copy, "train", grid=grid)
-    snakemake(copy, "incomplete", grid=grid)
+    with chdir(copy):
+        jobs.fill(study, read_for(study.pairs()))
+        write_incomplete(study)
     assert pl.read_csv(folder / "incomplete/gaps.csv")["complete"].all()
 
 

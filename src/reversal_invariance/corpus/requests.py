@@ -6,6 +6,7 @@ from typing import Any
 
 from reversal_invariance.corpus.packages import PACKAGES, Wheel
 from reversal_invariance.corpus.settings import REVISION, SURROGATE_REVISION, Source, Split
+from reversal_invariance.store.keys import implied
 from reversal_invariance.store.request import Item, Request, items
 
 DOCUMENTS = "documents.parquet"
@@ -52,7 +53,11 @@ class CorpusRequest(Request):
         if self.original:
             return [SURROGATE_REVISION, self.original, self.source.surrogate]
         splits = self.source.splits if self.source.dataset else None
-        source = replace(self.source, path=None, splits=splits, reversal=None)
+        # A config cannot give a setting that has no say, so its default must not reach the key.
+        idle = [] if self.source.dataset else ["split"]
+        idle += ["encoding"] if self.source.package or self.source.synthetic else []
+        fixed = {name: implied(Source)[name] for name in idle}
+        source = replace(self.source, path=None, splits=splits, reversal=None, **fixed)
         return [REVISION, source, self.split, self.content, *filter(None, [self.wheel])]
 
     def reads(self, seed: int | None) -> list[Item]:

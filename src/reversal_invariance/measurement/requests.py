@@ -57,7 +57,14 @@ class ScoreRequest(Request):
         if not (self.is_crossed and self.run.windows):
             return {"forward": self}
         sample = seed if self.run.windows.tokenizers.settings.resample else 0
-        return {direction: self.with_tokenizers(direction, sample) for direction in DIRECTIONS}
+        if sample not in self._pairs:
+            self._pairs[sample] = {text: self.with_tokenizers(text, sample) for text in DIRECTIONS}
+        return self._pairs[sample]
+
+    @cached_property
+    def _pairs(self) -> dict[int, dict[str, "ScoreRequest"]]:
+        """By the tokenizers' sample. Each is made once, since its key takes time."""
+        return {}
 
     @property
     def text(self) -> list[Item]:

@@ -47,9 +47,9 @@ def read_entries(study: Study, entries: Iterable[Entry]) -> Iterator[Record]:
     """Refuses a record that other text has outdated."""
     for request, labels, seed in entries:
         record = study.store.read_rows(request, seed)
-        if isinstance(request, ScoreRequest) and (windows := request.run.windows):
-            if windows.digest_in(study.store) not in (None, record["windows"]):
-                raise _of_other_text(study, study.store.folder(request, seed))
+        windows = request.run.windows if isinstance(request, ScoreRequest) else None
+        if windows and windows.digest_in(study.store) not in (None, record["windows"]):
+            raise _of_other_text(study, study.store.folder(request, seed))
         yield labelled(record, labels)
 
 

@@ -37,14 +37,23 @@ def implied(kind: type) -> dict[str, Any]:
     return _IMPLIED.get(kind.__name__, {})
 
 
+_names: dict[type, list[str]] = {}
+
+
+def _deciding(section: Any) -> list[str]:
+    """The names of those of its fields that can change a stored value."""
+    if type(section) not in _names:
+        settings = {f.name: setting_of(section, f.name) for f in dataclasses.fields(section)}
+        _names[type(section)] = [name for name, s in settings.items() if not (s and s.no_axis)]
+    return _names[type(section)]
+
+
 def key_data(value: Any) -> Any:
     """What a stored value depends on, as plain data."""
+    if value is None or isinstance(value, (str, int)):
+        return value
     if dataclasses.is_dataclass(value):
-        spelled = {
-            field.name: key_data(getattr(value, field.name))
-            for field in dataclasses.fields(value)
-            if not ((setting := setting_of(value, field.name)) and setting.no_axis)
-        }
+        spelled = {name: key_data(getattr(value, name)) for name in _deciding(value)}
         left_out = implied(type(value))
         return {k: part for k, part in spelled.items() if part not in (None, left_out.get(k))}
     if isinstance(value, dict):

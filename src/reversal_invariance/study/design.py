@@ -80,8 +80,9 @@ class Study:
             self.base.texts_among(entry.corpora, f"pretrained[{index}].corpora")
             for index, entry in enumerate(config.pretrained)
         ]
+        names = dict.fromkeys(source.name for source in config.corpora)
         for name in (name for pair in config.compared_corpora for name in pair):
-            check_defined(name, [s.name for s in config.corpora], "corpora", "compared_corpora")
+            check_defined(name, names, "corpora", "compared_corpora")
         self.grid = Grid(self.base, self.resolved)
         self.cells = self.grid.cells
         self.experiments = Experiments(self.base)
@@ -147,7 +148,7 @@ class Study:
         settings, alpha = self.config.kgrams, self.config.statistics.alpha
         for name, variant in self.firsts:
             for symbol, order in asdict(settings.orders).items():
-                is_text = name in variant.texts
+                is_text = variant.is_text(name)
                 if (is_text and name not in variant.controls) or (
                     not is_text and symbol == "character"
                 ):

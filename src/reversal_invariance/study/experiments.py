@@ -61,11 +61,13 @@ class Experiments:
 
     def arms(self, experiment: str) -> list[Arm]:
         if experiment not in self._arms:
-            arms = list(itertools.islice(self._plan(experiment), MAX_PAIRS + 1))
-            if sum(len(arm.seeds) for arm in arms) > MAX_PAIRS:
-                raise StudyError(
-                    f"{experiment} is over the limit of {MAX_PAIRS} runs. Use fewer seeds."
-                )
+            arms, runs = [], 0
+            for arm in self._plan(experiment):
+                arms.append(arm)
+                if (runs := runs + len(arm.seeds)) > MAX_PAIRS:
+                    raise StudyError(
+                        f"{experiment} is over the limit of {MAX_PAIRS} runs. Use fewer seeds."
+                    )
             self._arms[experiment] = arms
         return self._arms[experiment]
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -47,13 +47,10 @@ class Cell:
     scores: ScoreRequest  # in a crossed cell, what its pairs have in common
     seeds: list[int]
     is_control: bool
-    _pairs: dict[int, dict[str, ScoreRequest]] = field(default_factory=dict, repr=False)
 
     def pairs(self, seed: int) -> dict[str, ScoreRequest]:
         """By the text that their tokenizers learn from."""
-        if seed not in self._pairs:
-            self._pairs[seed] = self.scores.pairs(seed)
-        return self._pairs[seed]
+        return self.scores.pairs(seed)
 
     def first_pair(self, seed: int) -> ScoreRequest:
         return self.pairs(seed)["forward"]
@@ -92,7 +89,7 @@ def _applies(variant: Variant, key: str, place: Place, corpus: str, size: str) -
             not by_family or family_of(config.sizes[size].family).uses(str(place[2]))
         )
     if place[0] == "tokenizer":
-        return corpus in variant.texts and config.tokenizer.uses(str(place[1]))
+        return variant.is_text(corpus) and config.tokenizer.uses(str(place[1]))
     return key != "training.batch_size" or not config.training.batch_tokens
 
 
@@ -197,7 +194,7 @@ class Grid:
         is_crossed = pairing == CROSSED and variant.can_cross(corpus)
         # Characters have nothing to cross, and are scored as the crossed cells beside them are.
         is_exact = run.windows.tokenizers.pairing == "exact"
-        on_passages = pairing == CROSSED and is_exact and corpus in variant.texts
+        on_passages = pairing == CROSSED and is_exact and variant.is_text(corpus)
         pairing = CROSSED if is_crossed else run.windows.tokenizers.pairing
         names = (corpus, pairing, size, positions, context)
         if (*names, run.key) not in self._cells:

@@ -5,22 +5,18 @@ python -m reversal_invariance.study.job FILE OUTPUT
 
 import json
 import os
-import pkgutil
 import signal
 import sys
 import traceback
-from dataclasses import asdict
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from pydantic import TypeAdapter
+from typing import NamedTuple
 
 from reversal_invariance.errors import StoppedError, StudyError, explained
-from reversal_invariance.store.files import FORMAT, Record, read_record, write_text
+from reversal_invariance.store.files import FORMAT, read_record, write_text
 from reversal_invariance.store.folder import Store
 from reversal_invariance.store.request import Item
 from reversal_invariance.study.merging import unpack
+from reversal_invariance.study.serialization import Writer, read_objects
 from reversal_invariance.study.work import make
 
 
@@ -43,26 +39,20 @@ class Job(NamedTuple):
         return [step.item for step in self.steps]
 
     def text(self) -> str:
-        steps = [[*_spelled(request), seed, *rest] for (request, seed), *rest in self.steps]
-        return json.dumps({"format": FORMAT, **self._asdict(), "steps": steps})
+        writer = Writer()
+        steps = [[writer.write(request), seed, *rest] for (request, seed), *rest in self.steps]
+        record = self._asdict() | {"steps": steps, "objects": writer.objects}
+        return json.dumps({"format": FORMAT, **record})
 
     @classmethod
     def read(cls, path: Path) -> "Job":
         record = read_record(path)
+        objects = read_objects(record.get("objects", []))
         steps = [
-            Step(Item(_adapter(kind).validate_json(json.dumps(request)), seed), *rest)
-            for kind, request, seed, *rest in record["steps"]
+            Step(Item(objects[request["object"]], seed), *rest)
+            for request, seed, *rest in record["steps"]
         ]
         return cls(record["study"], record["after"], record["values"], steps)
-
-
-def _spelled(request: Any) -> tuple[str, Record]:
-    return f"{type(request).__module__}:{type(request).__name__}", asdict(request)
-
-
-@cache
-def _adapter(kind: str) -> TypeAdapter[Any]:
-    return TypeAdapter(pkgutil.resolve_name(kind))
 
 
 def _take(store: Store, step: Step) -> None:

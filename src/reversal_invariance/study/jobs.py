@@ -59,7 +59,7 @@ class Jobs:
         self._made_by: dict[str, str] = {}  # for an item's name, the output of its finished job
         self._to_make: dict[str, str] = {}  # the same, of its planned job
         for output in sorted(study.paths.jobs.glob("*/[!.]*.json")):
-            with suppress(StudyError):  # A damaged one only leaves its job out of the DAG.
+            with suppress(StudyError, KeyError):  # If damaged, its job is left out of the DAG.
                 self._finished[output.stem] = job = Job.read(output)
                 self._made_by |= dict.fromkeys(job.values, str(output))
 

@@ -14,7 +14,7 @@ ROOT = Path(SNAKEFILE).parent
 _NAME = "reversal-invariance"
 _CODE = ("Snakefile", "rules/*.smk", "src/**/*.py")
 _TEXTS = ("workflow/report/**/*.*", "src/**/templates/*")
-# A text, which stays as it is, or else the end of a line with all comments and empty lines after it.
+# A text, which stays as it is, or else a line's end with the comments and empty lines around it.
 _TEXT_OR_COMMENTS = re.compile(
     rb"""(\"{3}(?:[^\\]|\\.)*?\"{3}|'{3}(?:[^\\]|\\.)*?'{3}"""
     rb"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""

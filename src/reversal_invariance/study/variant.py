@@ -57,28 +57,36 @@ class Variant:
         self.sources = _sources(config)
         self.controls = [source.name for source in config.controls.corpora]
         self.texts = [name for name, source in self.sources.items() if not source.synthetic]
+        # Each is made once, since its key takes time.
+        self._corpora: dict[str, CorpusRequest] = {}
+        self._tokenizers: dict[tuple[str, str], TokenizerRequest] = {}
+        # For controls and for other corpora: the first name with each key and reversal.
+        self._peers: dict[bool, dict[tuple[str, str], str]] = {}
         check_objective(config.training.objective, "training.objective")
         check_tokenizer(config.tokenizer)
         for name, size in config.sizes.items():
             check_size(size, f"sizes.{name}")
 
+    def is_text(self, corpus: str) -> bool:
+        return not self.sources[corpus].synthetic
+
     def texts_among(self, names: list[str], key: str) -> list[str]:
         """Those that the setting `key` names, or if it names none, all but the controls."""
         for name in names:
             check_defined(name, self.sources, "corpora", key)
-            if name not in self.texts:
+            if not self.is_text(name):
                 raise StudyError(f"`{key}` names {name}, which is synthetic. Name a text.")
         return names or [name for name in self.texts if name not in self.controls]
 
     def reversal(self, corpus: str) -> str:
-        if corpus not in self.texts:
+        if not self.is_text(corpus):
             return "codepoint"
         is_external = self.config.tokenizer.is_external
         return "token" if is_external else self.sources[corpus].reversal or self.config.reversal
 
     def pairings(self, corpus: str) -> tuple[str, ...]:
         """Those that it allows, ending with the one to use if another is asked for."""
-        if corpus not in self.texts:
+        if not self.is_text(corpus):
             return ("exact",)
         allowed = PAIRINGS_OF_REVERSAL[self.reversal(corpus)]
         return allowed if self.config.tokenizer.uses("vocab_size") else allowed[-1:]
@@ -86,24 +94,27 @@ class Variant:
     def tokenizer_label(self, corpus: str, name: str) -> object:
         """The value of one of the tokenizer's settings, if it has a say for this corpus."""
         settings = self.config.tokenizer
-        return getattr(settings, name) if corpus in self.texts and settings.uses(name) else None
+        return getattr(settings, name) if self.is_text(corpus) and settings.uses(name) else None
 
     def corpus(self, name: str) -> CorpusRequest:
-        source = self.sources[name]
-        content = self.fingerprints.of_corpus(source)
-        return CorpusRequest(source, self.config.split, content)
+        if name not in self._corpora:
+            source = self.sources[name]
+            content = self.fingerprints.of_corpus(source)
+            self._corpora[name] = CorpusRequest(source, self.config.split, content)
+        return self._corpora[name]
 
     def original_of(self, corpus: str) -> str | None:
         """The corpus that a surrogate was made from, if the study lists it."""
         if not (original := self.corpus(corpus).original):
             return None
-        peers = (n for n in self.sources if (n in self.controls) == (corpus in self.controls))
-        alike = (name for name in peers if self.reversal(name) == self.reversal(corpus))
-        return next((name for name in alike if self.corpus(name).key == original.key), None)
+        if (is_control := corpus in self.controls) not in self._peers:
+            peers = (n for n in reversed(self.sources) if (n in self.controls) == is_control)
+            self._peers[is_control] = {(self.corpus(n).key, self.reversal(n)): n for n in peers}
+        return self._peers[is_control].get((original.key, self.reversal(corpus)))
 
     def has_own_tokenizers(self, corpus: str) -> bool:
         """A text under study, and no surrogate of one whose tokenizers are measured already."""
-        return corpus in self.texts and corpus not in self.controls and not self.original_of(corpus)
+        return self.is_text(corpus) and corpus not in self.controls and not self.original_of(corpus)
 
     def can_cross(self, corpus: str) -> bool:
         """Only an exact pair that is learned from the text has a twin on the reversed text."""
@@ -111,12 +122,17 @@ class Variant:
         return is_learned and "exact" in self.pairings(corpus)
 
     def tokenizers(self, corpus: str, pairing: str | None = None) -> TokenizerRequest:
-        allowed, reversal = self.pairings(corpus), self.reversal(corpus)
+        allowed = self.pairings(corpus)
         pairing = pairing if pairing in allowed else allowed[-1]
-        settings, external = self.config.tokenizer, None
-        if corpus in self.texts and settings.pretrained:
+        if (corpus, pairing) not in self._tokenizers:
+            self._tokenizers[corpus, pairing] = self._new_tokenizers(corpus, pairing)
+        return self._tokenizers[corpus, pairing]
+
+    def _new_tokenizers(self, corpus: str, pairing: str) -> TokenizerRequest:
+        settings, external, reversal = self.config.tokenizer, None, self.reversal(corpus)
+        if self.is_text(corpus) and settings.pretrained:
             external = self.download(settings.pretrained, settings.revision, "tokenizer.pretrained")
-        elif corpus in self.texts and settings.path:
+        elif self.is_text(corpus) and settings.path:
             place = settings.path if is_on_disk(settings.path) else f"./{settings.path}"
             external = self.download(place, None, "tokenizer.path")
         # A setting without a say must not reach the key, nor the job.
@@ -183,7 +199,7 @@ class Variant:
         """`key` is where the config asks for it."""
         architecture = self.architecture(size, positions, context, f"{key}.sizes")
         tokenizers, objective = self.tokenizers(corpus, pairing), self.config.training.objective
-        mirrored = corpus in self.texts and tokenizers.pairing in STABLE_PAIRINGS
+        mirrored = self.is_text(corpus) and tokenizers.pairing in STABLE_PAIRINGS
         if objective.unit != "token" and not mirrored:
             raise StudyError(
                 f"`training.objective.unit`: {objective.unit}s are found only in text under the "

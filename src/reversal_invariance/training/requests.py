@@ -10,10 +10,11 @@ from reversal_invariance.models.settings import Architecture
 from reversal_invariance.store.digest import key_of
 from reversal_invariance.store.files import Record
 from reversal_invariance.store.folder import Store
-from reversal_invariance.store.keys import key_data
+from reversal_invariance.store.keys import implied, key_data
 from reversal_invariance.store.request import Item, Request, items
 from reversal_invariance.training.experiments.settings import REVISION as TASK_REVISION
 from reversal_invariance.training.experiments.settings import TaskChoice
+from reversal_invariance.training.objectives.register import OBJECTIVES
 from reversal_invariance.training.settings import REVISION, CurveSettings, Training
 from reversal_invariance.windows.requests import WindowsRequest
 
@@ -37,9 +38,18 @@ class RunRequest(Request):
     task: TaskChoice | None = None
     title: str = field(default="", compare=False)  # its cell, as the config names that
 
+    @cached_property
+    def _training_data(self) -> Record:
+        """A config cannot give an objective a setting that it ignores, so that is in no key."""
+        objective = self.training.objective
+        if known := OBJECTIVES.get(objective.kind):
+            idle = {k: v for k, v in implied(type(objective)).items() if k not in known.keys}
+            objective = replace(objective, **idle)
+        return dict(key_data(replace(self.training, objective=objective)))
+
     def decided_by(self) -> list[Any]:
         task = self.task and [TASK_REVISION, self.task]
-        settings = [self.architecture, self.training, self.objective_code]
+        settings = [self.architecture, self._training_data, self.objective_code]
         return [REVISION, self.kind, self.windows, task, *settings]
 
     @cached_property
@@ -74,7 +84,7 @@ class RunRequest(Request):
             "revision": REVISION,
             "kind": self.kind,
             "architecture": key_data(self.architecture),
-            "training": key_data(self.training),
+            "training": dict(self._training_data),
             "objective_code": self.objective_code,
             "windows": windows,
             "seed": seed,

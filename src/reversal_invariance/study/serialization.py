@@ -1,0 +1,42 @@
+"""Requests as plain data, for a job's file. What several of them share is listed once."""
+
+import dataclasses
+import pkgutil
+from functools import cache
+from typing import Any
+
+_resolved = cache(pkgutil.resolve_name)
+
+
+class Writer:
+    """`objects` has the class and fields of each dataclass, after those of its parts."""
+
+    def __init__(self) -> None:
+        self.objects: list[tuple[str, dict[str, Any]]] = []
+        self._places: dict[int, int] = {}
+        self._held: list[Any] = []  # so that no other object can take the `id` of one
+
+    def write(self, value: Any) -> dict[str, int]:
+        """Returns what stands for it."""
+        if id(value) not in self._places:
+            parts = ((f.name, getattr(value, f.name)) for f in dataclasses.fields(value))
+            fields = {
+                name: self.write(part) if dataclasses.is_dataclass(part) else [part]
+                for name, part in parts
+            }
+            self._places[id(value)] = len(self.objects)
+            self._held.append(value)
+            self.objects.append((f"{type(value).__module__}:{type(value).__name__}", fields))
+        return {"object": self._places[id(value)]}
+
+
+def read_objects(written: list[tuple[str, dict[str, Any]]]) -> list[Any]:
+    """A field is either a list of one plain value, or stands for an earlier object."""
+    objects: list[Any] = []
+    for kind, fields in written:
+        parts = {
+            name: part[0] if isinstance(part, list) else objects[part["object"]]
+            for name, part in fields.items()
+        }
+        objects.append(_resolved(kind)(**parts))
+    return objects
