@@ -28,7 +28,7 @@ from samples import ROOT
 
 SOTU = jobs.TINY["corpora"][0]
 CORPORA = [
-    SOTU | {"name": "shuffled", "surrogate": "coin-flip-words"},
+    SOTU | {"name": "shuffled", "surrogate": "words"},
     SOTU | {"name": "large", "max_mb": 9},
     {"name": "ring", "synthetic": {"kind": "ring"}},
 ]
@@ -182,7 +182,7 @@ def test_planning_takes_no_more_for_each_corpus_when_there_are_more():
 
     def calls(count):
         corpora = many_corpora(count)
-        corpora += [c | {"name": f"{c['name']}-x", "surrogate": "coin-flip-words"} for c in corpora]
+        corpora += [c | {"name": f"{c['name']}-x", "surrogate": "words"} for c in corpora]
         with cProfile.Profile() as profile:
             study = tiny(corpora=corpora)
             plan_jobs(study, read_by_tables(study))

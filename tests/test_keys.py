@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -203,9 +203,9 @@ def test_a_key_follows_the_value_and_not_the_default(set_default, kind, name, ot
 
 
 def test_a_config_that_leaves_a_value_out_follows_the_default(set_default):
-    before, smaller = keys_of(), keys_of(training={"batch_size": 8})
-    set_default(Training, "batch_size", 8)
-    assert keys_of() == smaller != before
+    before, other = keys_of(**on_letters()), keys_of(**on_letters(encoding="latin-1"))
+    set_default(Source, "encoding", "latin-1")
+    assert keys_of(**on_letters()) == other != before
 
 
 @pytest.mark.parametrize(
@@ -213,11 +213,19 @@ def test_a_config_that_leaves_a_value_out_follows_the_default(set_default):
     [
         (Source, "split", "all"),
         (Source, "encoding", "latin-1"),
-        (ObjectiveSettings, "order", 5),
         (Architecture, "tied", True),
     ],
 )
 def test_the_default_of_a_setting_without_a_say_is_in_no_key(set_default, kind, name, other):
-    before = keys_of(training={"objective": {"kind": "contrast", "weight": 1}})
+    before = keys_of()
     set_default(kind, name, other)
-    assert keys_of(training={"objective": {"kind": "contrast", "weight": 1}}) == before
+    assert keys_of() == before
+
+
+def test_a_setting_that_the_objective_ignores_is_in_no_key():
+    def key_with(kind, order):
+        run, objective = tiny().cells[0].run, ObjectiveSettings(kind, weight=1, order=order)
+        return replace(run, training=replace(run.training, objective=objective)).key
+
+    assert key_with("contrast", 4) == key_with("contrast", 5)
+    assert key_with("divergence", 4) != key_with("divergence", 5)

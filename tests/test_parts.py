@@ -208,7 +208,8 @@ def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_p
     assert to_make()["runs"] == missing > 0
 
     shutil.copy(worker / PARTS[1], PARTS[1])
-    assert set(from_text := to_make()) == {"corpora", "reversals", "tokenizers", "windows"}
+    from_text = to_make()
+    assert set(from_text) == {"corpora", "reversals", "tokenizers", "windows"}
     for kind in from_text:  # To save the time of making them.
         shutil.copytree(local / study.store.root / kind, study.store.root / kind)
     shutil.copy(local / study.store.marker, study.store.marker)

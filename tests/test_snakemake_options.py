@@ -16,7 +16,7 @@ from samples import ROOT
 from smoke import TINY_GAPS as GAPS
 from smoke import jobs_in, on_tiny
 
-RUN = "sotu_exact_tiny_rotary_16"
+RUN = "sotu_exact_tiny_rotary_context_16"
 
 
 def test_a_forced_job_says_that_it_trains_nothing_and_keeps_to_that(finished):

@@ -98,7 +98,7 @@ def test_two_writers_of_one_file_leave_it_whole_and_no_scratch(folder):
 
 
 def test_a_job_can_write_nothing_once_its_snapshot_is_gone(folder, monkeypatch):
-    monkeypatch.setattr(storage, "_fence")
+    monkeypatch.setattr(storage, "_fence", [])
     (snapshot := folder / "snapshot").mkdir()
     storage.write_only_while(snapshot)
     storage.write_text(folder / "table", "current")

@@ -97,10 +97,11 @@ class Store:
 
     def checked(self, folder: Path, name: str) -> Path:
         """A file of a value, and only if it is the very one that was stored."""
-        path, recorded = folder / name, self.checksums(folder).get(name)
-        if not path.exists():
-            raise self._damaged(path, "is missing")
-        if _sha256_of(path) != recorded:
+        path, recorded = folder / name, self.checksums(folder)
+        for file in (folder / each for each in {name, *recorded}):
+            if not file.exists():
+                raise self._damaged(file, "is missing")
+        if _sha256_of(path) != recorded.get(name):
             raise self._damaged(path, "is not the file that was stored")
         return path
 

@@ -62,7 +62,9 @@ class Cell:
 
 
 def title_of(labels: Record, keys: Iterable[str]) -> str:
-    return " ".join(str(labels[key]) for key in keys if labels[key] is not None)
+    """A name speaks for itself, and a number needs its key."""
+    values = [(key.rpartition(".")[2], labels[key]) for key in keys if labels[key] is not None]
+    return " ".join(v if isinstance(v, str) else f"{key} {v}" for key, v in values)
 
 
 def _for_controls(config: Config) -> Config:
@@ -199,7 +201,8 @@ class Grid:
         names = (corpus, pairing, size, positions, context)
         if (*names, run.key) not in self._cells:
             labels = dict(zip(CELL, names, strict=True)) | self._labels(variant, run, corpus, size)
-            run = replace(run, title=title_of(labels, cell_keys(labels)))
+            swept = (COLUMNS.get(axis, axis) for axis in self.places)
+            run = replace(run, title=title_of(labels, [*CELL, *swept]))
             limit = variant.config.evaluation.test_windows
             scores = ScoreRequest(run, limit, on_passages=on_passages, is_crossed=is_crossed)
             self._cells[*names, run.key] = Cell(labels, variant, scores, [], is_control)

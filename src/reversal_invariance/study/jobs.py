@@ -31,7 +31,7 @@ RULES = (
     *("measure_text", "cut_windows", "check_random", "validate_family", "train_pair"),
     *("check_trained", "score_pretrained"),
 )
-_LONGEST_LABEL = 120
+_KEPT_OF_EACH_END = 60  # of a long name, which starts with the corpus and ends with the seed
 
 
 def file_of(name: str) -> Path:
@@ -41,7 +41,9 @@ def file_of(name: str) -> Path:
 
 def _label_of(items: list[Item]) -> str:
     labels = list(dict.fromkeys(item.label for item in items))
-    first = re.sub(r"[^\w.-]+", "_", labels[0], flags=re.ASCII).strip("_.-")[:_LONGEST_LABEL]
+    first = re.sub(r"[^\w.-]+", "_", labels[0], flags=re.ASCII).strip("_.-")
+    if len(first) > 2 * _KEPT_OF_EACH_END:
+        first = f"{first[:_KEPT_OF_EACH_END]}..{first[-_KEPT_OF_EACH_END:]}"
     first = first or items[0].request.FOLDER
     return first + (f"_and_{len(labels) - 1}_more" if len(labels) > 1 else "")
 
