@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,11 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reversal_invariance.corpus.synthetic.kinds import generate
-from reversal_invariance.measurement.information import symbols
+from reversal_invariance.measurement.information import kgrams, symbols
 from reversal_invariance.measurement.information.divergence import divergences
 from reversal_invariance.measurement.information.kgrams import count_kgrams
 from reversal_invariance.measurement.information.measure import measure
 from samples import mixed_texts, process
+
+
+def in_one_part():
+    """For many small texts, whose time would all go to cutting their few k-grams into parts."""
+    return mock.patch.object(kgrams, "_PARTS", 1)
 
 
 def measured(texts, order, source=None):
@@ -74,6 +80,7 @@ def test_the_optimum_is_the_loss_of_the_best_bigram_model():
     assert row["optimum"] == pytest.approx(loss)
 
 
+@in_one_part()
 @settings(max_examples=30)
 @given(st.lists(st.text("abc", min_size=5, max_size=30), min_size=2, max_size=5))
 def test_entropies_are_the_same_in_both_directions(texts):
@@ -145,7 +152,8 @@ def test_a_rare_one_way_step_is_not_passed_off_as_a_small_divergence():
 def test_intervals_cover_the_truth_and_the_bound_stays_below_it(asymmetry):
     source = process("fixed-entropy", asymmetry=asymmetry)
     texts = [row["text"] for row in generate(source, 100 * 20 * 1024, seed=0)]
-    rows = [r for i in range(100) for r in measured(texts[i::100], 3, source)["divergence"]]
+    with in_one_part():
+        rows = [r for i in range(100) for r in measured(texts[i::100], 3, source)["divergence"]]
     plug_in, bounds = pick(rows, estimator="plug-in"), pick(rows, estimator="variational")
     assert np.mean([r["ci_low"] <= r["truth"] <= r["ci_high"] for r in plug_in]) > 0.9
     assert np.mean([r["ci_low"] > r["truth"] for r in bounds]) < 0.05

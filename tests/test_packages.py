@@ -64,7 +64,7 @@ def test_translations_are_cleaned_and_split_alike_by_book(tmp_path):
     assert [d[:2] for d in documents(FRENCH, surrogate="words")] == [d[:2] for d in french]
     (wheel,) = tmp_path.glob(f"results/tiny/store/wheels/*/{WHEEL}")
     wheel.write_bytes(wheel.read_bytes()[:-1])
-    with pytest.raises(StudyError, match="is damaged"):
+    with pytest.raises(StudyError, match="is not the file that was stored"):
         documents(ENGLISH, max_mb=1)
 
 

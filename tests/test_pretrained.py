@@ -26,7 +26,7 @@ from reversal_invariance.outputs.gathering import gather
 from reversal_invariance.report.figures.drawing import draw
 from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.tokenization.alignment import load_aligned
-from reversal_invariance.tokenization.requests import TokenizerRequest
+from reversal_invariance.tokenization.requests import TOKENIZER_FILES
 from reversal_invariance.verdicts.claims.register import claim_table
 from reversal_invariance.verdicts.settings import Statistics
 from samples import tables_with
@@ -183,9 +183,7 @@ def trained(study, direction):
     (cell,) = study.cells
     runs = by(jobs.scored(study)[0]["runs"], "direction")
     stored = jobs.find_run(study.store, cell.run, 0)
-    pair, found = load_aligned(
-        list(map(stored.file, TokenizerRequest.FILES)), cell.labels["reversal"]
-    )
+    pair, found = load_aligned(list(map(stored.file, TOKENIZER_FILES)), cell.labels["reversal"])
     row = {key: runs[direction][key] for key in ("direction", "bits_per_byte")}
     weights = stored.file(f"{direction}.safetensors")
     return Model._load(weights, pair, found.permutation.tolist(), row)

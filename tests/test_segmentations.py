@@ -97,7 +97,7 @@ def test_an_objective_reverses_the_same_words_under_each(name, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     study = jobs.tiny(tokenizer={"segmentation": name, "vocab_size": 400})
     jobs.make(study, request := study.cells[0].run.windows)
-    pair, _ = load_aligned(study.store.files(request.tokenizers), "codepoint")
+    pair, _ = load_aligned(request.tokenizers.files_in(study.store), "codepoint")
     windows = open_windows(study.store, request, [])
     cases = {
         "word": ("of the great state and", "of state great the and"),

@@ -12,6 +12,7 @@ from reversal_invariance.measurement.information.symbols import END, Stream
 
 FOLDS = 10
 _CHUNK = 4_000_000
+_PARTS = 64
 
 Keys = NDArray[np.int64]
 
@@ -45,7 +46,7 @@ def _merged(tallies: Sequence[Tally]) -> Tally:
 
 def in_chunks(function: Callable[[Keys], NDArray[Any]], values: Keys) -> NDArray[Any]:
     """Keeps temporaries small, since shuffled text has tens of millions of distinct k-grams."""
-    return np.concatenate([function(part) for part in np.array_split(values, 64)])
+    return np.concatenate([function(part) for part in np.array_split(values, _PARTS)])
 
 
 def _count(stream: Stream, start: int, end: int, order: int) -> Tally:
