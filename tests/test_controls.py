@@ -44,8 +44,8 @@ def train_control(name, folder, study=STUDY):
 @pytest.mark.parametrize(
     "name, recipe, verdict",
     [
-        ("control-linear", "modern", "forward easier"),
         ("control-linear-mirror", "shift", "reversed easier"),
+        pytest.param("control-linear", "modern", "forward easier", marks=pytest.mark.deployment),
     ],
 )
 def test_the_linear_language_is_easier_the_way_it_was_built(tmp_path, name, recipe, verdict):

@@ -12,7 +12,7 @@ def probe(english):
 
 @pytest.mark.parametrize(
     "positions, recipe, steps",
-    [*((name, "modern", 20) for name in SCHEMES), ("rotary", "shift", landscapes._STEPS)],
+    [*((name, "modern", 30) for name in SCHEMES), ("rotary", "shift", landscapes._STEPS)],
 )
 def test_only_the_mirrored_landscape_is_the_same(probe, positions, recipe, steps, monkeypatch):
     """A wrong map shows at once. The whole path shows that rounding errors do not build up."""
