@@ -14,6 +14,7 @@ from hypothesis import settings
 import smoke
 from jobs import check_random_weights_briefly, fill
 from reversal_invariance.outputs import copies
+from reversal_invariance.study.design import Study
 from reversal_invariance.tokenization.alignment import align
 from reversal_invariance.tokenization.pairings import train_tokenizers
 from reversal_invariance.tokenization.settings import PAIRINGS_OF_REVERSAL
@@ -74,7 +75,24 @@ def _shared(tmp_path_factory, name, fill_folder):
 
 
 @pytest.fixture(scope="session")
-def local(tmp_path_factory, request):
+def spare_random_checks(tmp_path_factory):
+    """A function of a folder and a config. It stores the smoke study's slowest value for those."""
+
+    def check(folder):
+        check_random_weights_briefly(folder, smoke.study().resolved)
+
+    def spare(folder, config):
+        with chdir(_shared(tmp_path_factory, "random-checks", check)):
+            rows = smoke.study().store.read_rows(next(smoke.study().random_checks()).request)
+        with chdir(folder):
+            study = Study(config)
+            study.store.write_rows(next(study.random_checks()).request, rows)
+
+    return spare
+
+
+@pytest.fixture(scope="session")
+def local(tmp_path_factory, request, spare_random_checks):
     """The folder of a smoke study: its tables, and copies of its runs and documents.
 
     Workers share it, so a test that would change it takes a copy.
@@ -83,7 +101,7 @@ def local(tmp_path_factory, request):
     def run(folder):
         # Those tests compare its tables with those of studies that start from nothing.
         if not any(item.get_closest_marker("deployment") for item in request.session.items):
-            check_random_weights_briefly(folder, smoke.study().resolved)
+            spare_random_checks(folder, smoke.study().resolved)
             with chdir(folder):
                 fill(smoke.study())
         smoke.run(smoke.command(folder, "train", "tables"))

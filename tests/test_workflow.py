@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import sys
 from contextlib import chdir, contextmanager
 
 import polars as pl
@@ -16,8 +15,9 @@ from tokenizers import Tokenizer
 
 import jobs
 import smoke
-from jobs import check_random_weights_briefly
 from reversal_invariance import Results
+from reversal_invariance.cli.launching import LOGGER
+from reversal_invariance.outputs import copies
 from reversal_invariance.outputs.tables import write_corpora, write_incomplete, write_tokenizers
 from reversal_invariance.report.figures.register import figures_of
 from reversal_invariance.study.design import Study
@@ -89,9 +89,10 @@ def lacking(project, **changes):
         return jobs.lacking(Study(CONFIG | changes))
 
 
-def our_command(project):
-    command = [sys.executable, "-m", "reversal_invariance", "-c2", "--configfile", "study.yaml"]
-    return smoke.run(command, project, PYTHONPATH=str(project / "src"))
+def with_our_logger(project):
+    (project / "study.yaml").write_text(yaml.safe_dump(CONFIG))
+    command = [*smoke.SNAKEMAKE, LOGGER, "-c2", "--configfile", "study.yaml"]
+    return smoke.run_cold(command, project, PYTHONPATH=str(project / "src"))
 
 
 @contextmanager
@@ -103,7 +104,7 @@ def edited(file, line):
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory, english):
+def project(tmp_path_factory, english, spare_random_checks):
     folder = tmp_path_factory.mktemp("a project")
     for name in ("config", "envs", "profiles", "rules", "src", "workflow"):
         shutil.copytree(ROOT / name, folder / name)
@@ -111,9 +112,8 @@ def project(tmp_path_factory, english):
     letters = folder / CONFIG["corpora"][0]["path"]
     letters.parent.mkdir()
     letters.write_text("".join(json.dumps({"body": text}) + "\n" for text in english + FORMULAS))
-    check_random_weights_briefly(folder, CONFIG)
-    (folder / "study.yaml").write_text(yaml.safe_dump(CONFIG))
-    (folder / "printed").write_text(our_command(folder))
+    spare_random_checks(folder, CONFIG)
+    (folder / "printed").write_text(with_our_logger(folder))
     return folder
 
 
@@ -186,8 +186,7 @@ def test_a_study_prints_little_and_ends_with_its_gaps_even_if_it_was_finished(pr
     assert all(f" {gap:+.2f} " in answer for gap in gaps["gap_pct"])
     assert answer.rpartition("Verdict: ")[2].startswith(gaps["verdict"][0])
     assert any("rule train_pair" in log.read_text() for log in project.glob(".snakemake/log/*"))
-    (project / "study.yaml").write_text(yaml.safe_dump(CONFIG))
-    assert answer in our_command(project)
+    assert answer in with_our_logger(project)
 
 
 def test_running_again_does_nothing_even_in_another_folder(project, tmp_path):
@@ -274,6 +273,7 @@ def test_other_units_reverse_and_count_their_exceptions(english, tmp_path, monke
     corpora = [{"name": u, "path": str(source), "reversal": u} for u in ("grapheme", "token")]
     study = Study(CONFIG | {"corpora": corpora})
     jobs.fill(study, read_for([*study.reversals(), *study.stabilities(), *study.convergences()]))
+    jobs.fill(study, (item for copy in copies.tokenizers(study) for item in copy.needs))
     write_corpora(study)
     write_tokenizers(study)
     tables = tmp_path / "results/letters/tables"
