@@ -6,6 +6,9 @@
 The study is one crossed cell on sotu with 8 seeds, and starts in an empty folder. The loop is one
 process, which trains and scores from the windows that the study has cut, and stores nothing. Both
 times are user and system time, with imports and child processes.
+
+Each seed has two tokenizers of its own, so the study tokenizes the corpus 16 times, which the loop
+is spared. With `--one-sample` it does so twice.
 """
 
 import argparse
@@ -23,16 +26,17 @@ from reversal_invariance.study.design import Study
 _CONFIG = "config.json"
 
 
-def _config(steps: int, seeds: int) -> dict[str, object]:
+def _config(options: argparse.Namespace) -> dict[str, object]:
     grid = {"pairings": ["crossed"], "sizes": ["tiny"], "positions": ["rotary"], "contexts": [64]}
     return {
         "study": "overhead",
-        "corpora": [{"name": "sotu", "package": "sotu"}],
-        "grid": grid | {"seeds": list(range(seeds))},
+        "corpora": [{"name": "sotu", "package": "sotu", "max_mb": options.max_mb}],
+        "tokenizer": {"resample": not options.one_sample},
+        "grid": grid | {"seeds": list(range(options.seeds))},
         "sweeps": [],
         "null_cells": 0,
         "controls": {"corpora": []},
-        "training": {"steps": steps, "device": "cpu"},
+        "training": {"steps": options.steps, "device": "cpu"},
     }
 
 
@@ -53,7 +57,7 @@ def bare_loop() -> None:
 
 
 def compare(options: argparse.Namespace, folder: Path) -> None:
-    (config := folder / _CONFIG).write_text(json.dumps(_config(options.steps, options.seeds)))
+    (config := folder / _CONFIG).write_text(json.dumps(_config(options)))
     tables = Path("results/overhead/tables")
     target = "tables" if options.tables else tables / "gaps.csv"
     whole = measure(*snakemake(folder, config, options.cores), target)
@@ -74,6 +78,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--seeds", type=int, default=8, help="each is four runs")
+    parser.add_argument("--max-mb", type=float, help="of sotu, in place of all of it")
+    parser.add_argument("--one-sample", action="store_true", help="turn `tokenizer.resample` off")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--tables", action="store_true", help="go on to the target `tables`")
     parser.add_argument("--bare-loop", action="store_true", help=argparse.SUPPRESS)
