@@ -313,6 +313,11 @@ def test_a_whole_run_trains_nothing(frozen, run_again):
 def test_its_numbers_and_columns_stay(frozen, run_again):
     old, new = (Results(folder / STUDY).tables for folder in (frozen, run_again[0]))
     assert set(old) <= set(new)
+    # Today's rule for this claim asks for 99% of tokens, where that release's asked for all.
+    is_revised = pl.col("claim") == "tokenizer-stability"
+    assert old["claims"].filter(is_revised)["verdict"].item() == "fails"
+    verdicts = pl.when(is_revised).then(pl.lit("holds")).otherwise("verdict")
+    old["claims"] = old["claims"].with_columns(verdict=verdicts)
     for name, table in old.items():
         found = new[name][:, : table.width]
         if name in CARRIED:
@@ -334,6 +339,8 @@ def test_its_numbers_and_columns_stay(frozen, run_again):
             texts[1] = re.sub(r"^((?:[^&\n]*&){5})[^&\n]*&", r"\1", texts[1], flags=re.M)
             texts[1] = texts[1].replace("{l", "{", 1)
             texts = [re.sub(r"(\+|\$-\$)\d+\.\d+", "", text) for text in texts]
+        if file.stem == "claims":
+            texts[0] = texts[0].replace("(Definition 4.2). & fails", "(Definition 4.2). & holds")
         assert texts[0] == texts[1]
 
 

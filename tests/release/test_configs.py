@@ -71,6 +71,19 @@ def test_it_gets_the_learner_of_its_version(text, recipe, schedule, duplicates, 
     assert config.grid.pairings == ["exact"] and not Path("results").exists()
 
 
+@pytest.mark.parametrize(
+    "text, is_told",
+    [
+        ("version: 1", True),
+        ("version: 2\nstatistics: {rules: 1}", True),
+        ("version: 1\nstatistics: {rules: 2}", False),
+    ],
+)
+def test_a_user_of_the_first_rules_is_told_that_verdicts_may_change(text, is_told):
+    OLD.write_text(text)
+    assert ("a verdict may change" in upgrade("--configfile", OLD)) == is_told
+
+
 def test_a_published_tokenizer_keeps_its_unit_of_reversal():
     assert upgraded("version: 1\ntokenizer: {pretrained: gpt2}")["reversal"] == "token"
 

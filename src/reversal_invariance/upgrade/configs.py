@@ -76,8 +76,9 @@ def text_of(config: Record, path: Path) -> str:
     if path.suffix.lower() == ".json":
         text = json.dumps(config, indent=2) + "\n"
     else:
-        style: Record = {"default_flow_style": None, "allow_unicode": True, "width": 100}
-        text = _HEADING + yaml.dump(config, Dumper=_Dumper, sort_keys=False, **style)
+        text = _HEADING + yaml.dump(
+            config, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
+        )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, path.name).write_text(text, encoding="utf-8")
         if read(Path(scratch, path.name)) != config:

@@ -3,6 +3,7 @@
 import tempfile
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,7 @@ class FormerData:
             now = split_corpus(rows, corpus.source, corpus.split, Path(folder, DOCUMENTS))
         return bool(now["sha256"] != self.manifest["sha256"])
 
-    def _rows_of(self, split: str) -> NDArray[np.signedinteger]:
+    def _rows_of(self, split: str) -> NDArray[Any]:
         file = self.windows.with_name(f"{split}.bin")
         shape = (self.record["windows"][split], 2, self.record["context"])
         if file.stat().st_size != np.prod(shape) * np.dtype(self.record["dtype"]).itemsize:

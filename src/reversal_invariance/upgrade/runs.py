@@ -48,8 +48,8 @@ class _Former(NamedTuple):
 
 def job_files(root: Path) -> set[Path]:
     """The record of each training job, and the checkpoints of each unfinished one."""
-    patterns = ("runs/**/metrics.json", "runs/**/twin.json", "tuning/**/*.json")
-    patterns += ("experiments/**/seed*.json",)
+    patterns = ["runs/**/metrics.json", "runs/**/twin.json"]
+    patterns += ["tuning/**/*.json", "experiments/**/seed*.json"]
     files = {file for pattern in patterns for file in root.glob(pattern)}
     for folder in ("runs", "tuning", "experiments"):
         files |= {file.parent for file in root.glob(f"{folder}/**/*.checkpoints/*.safetensors")}

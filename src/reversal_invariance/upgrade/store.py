@@ -101,7 +101,7 @@ def _visible_files(store: Store, name: str) -> list[Path]:
 
 def remove_copies(store: Store) -> None:
     """Weights that the store has too, and hard links to any of its files."""
-    runs = {}
+    runs: dict[str, Path] = {}
     for run in store.runs.glob("*/"):
         with suppress(StudyError):
             runs |= dict.fromkeys(store.checksums(run).values(), run)

@@ -157,6 +157,8 @@ def upgrade(source: Source) -> Iterator[str]:
 
     if is_old:
         yield from _write_config(file, in_file, text)
+        if source.given.get("statistics", {}).get("rules", given.get("version", 1)) == 1:
+            yield "Its claims are judged by today's rules from now on, so a verdict may change."
     elif not (is_earlier or lack):
         yield _NOTHING.format(paths.root)
     if has_past:
