@@ -37,7 +37,7 @@ def _visible(folder: Path) -> Iterator[Path]:
     """Without the results of a study, which may lie in the folder that it reads."""
     entries = (entry for entry in folder.iterdir() if not _is_hidden(entry.name))
     is_results = folder.name == "results"
-    return (entry for entry in entries if not (is_results and (entry / "store/corpora").is_dir()))
+    return (each for each in entries if not (is_results and (each / "store/layout.json").exists()))
 
 
 def _globbed(pattern: Path) -> Iterator[Path]:
