@@ -22,6 +22,7 @@ from reversal_invariance.outputs.tables import write_corpora, write_incomplete, 
 from reversal_invariance.report.figures.register import figures_of
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.job import Job
+from reversal_invariance.study.plan import plan
 from reversal_invariance.study.source_code import source_digest
 from reversal_invariance.study.work import read_for
 from reversal_invariance.verdicts.register import STUDY_TABLES
@@ -333,10 +334,16 @@ def test_a_source_file_counts_by_its_content(project, tmp_path):
     assert (made["corpora"], made["runs"]) == (1, TEXT_PAIRS)
 
 
-def test_the_plan_foretells_the_study(project, results):
+@pytest.mark.deployment
+def test_the_target_plan_tells_the_cost_and_the_time(project):
     printed = snakemake(project, "plan")
+    assert "Disk: about" in printed and "Time: about" in printed and "With 3 seeds" in printed
+
+
+def test_the_plan_foretells_the_study(project, results):
+    with chdir(project):
+        printed = "\n".join(plan(Study(CONFIG)))
     count, tokens = re.search(r"^total +(\d+) +(\S+)", printed, re.M).groups()
-    assert "Time: about" in printed and "With 3 seeds" in printed
     runs = pl.read_csv(results / "tables/runs.csv")
     assert int(count) == len(runs)
     assert float(tokens) == pytest.approx(runs["tokens_seen"].sum(), rel=0.05)
@@ -369,6 +376,7 @@ def test_after_a_failure_the_finished_runs_give_tables_marked_incomplete(project
     assert pl.read_csv(folder / "incomplete/gaps.csv")["complete"].all()
 
 
+@pytest.mark.deployment
 def test_published_figures_are_redrawn_from_the_published_tables_alone(project, tmp_path):
     copy = shutil.copytree(project, tmp_path / "published")
     published = copy / "results/published"
