@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 
 import jobs
 from reversal_invariance.api.model import Model
@@ -105,6 +105,7 @@ def models(pair):
     return [Model({}, direction, network, pair, []) for direction in ("forward", "reversed")]
 
 
+@settings(max_examples=50)  # for each of ten tokenizers and sides
 @given(text=awkward_text)
 @pytest.mark.parametrize("side", [0, 1])
 def test_surprisals_cover_the_text_and_add_up_to_the_score(models, side, text):

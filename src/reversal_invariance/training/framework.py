@@ -6,7 +6,8 @@ Lightning's torchmetrics imports each of them that is installed, which takes sec
 from lightning_utilities.core import imports
 
 _UNUSED = ("transformers", "rich", "scipy", "matplotlib")
-_Requirement, _is_installed = imports.RequirementCache, imports.package_available
+_Requirement = imports.RequirementCache
+_is_installed = imports.package_available
 
 
 class _UsedRequirement(_Requirement):
