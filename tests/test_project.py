@@ -20,7 +20,7 @@ from reversal_invariance.imports import TENSORBOARD, TRANSFORMERS, load
 from reversal_invariance.measurement.register import MEASUREMENTS
 from reversal_invariance.models.register import FAMILIES, SCHEMES
 from reversal_invariance.report.figures.register import FIGURES
-from reversal_invariance.report.latex import VIEWS
+from reversal_invariance.report.latex import LAYOUTS
 from reversal_invariance.store.request import Request
 from reversal_invariance.study.jobs import RULES
 from reversal_invariance.tokenization.pairings import PAIRINGS
@@ -47,7 +47,7 @@ def test_what_is_registered_exists():
         assert callable(load(kind.MAKER)) and kind.RULE in set(rules) & set(RULES)
     assert tuple(PAIRINGS_OF_REVERSAL) == REVERSALS
     assert set().union(*PAIRINGS_OF_REVERSAL.values()) == set(PAIRINGS)
-    assert tuple(VIEWS) == LATEX_TABLES
+    assert tuple(LAYOUTS) == LATEX_TABLES
 
 
 def test_the_schema_the_default_config_and_the_tables_of_keys_are_current():
