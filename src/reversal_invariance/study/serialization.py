@@ -6,6 +6,15 @@ from functools import cache
 from typing import Any
 
 _resolved = cache(pkgutil.resolve_name)
+_fields: dict[type, list[str]] = {}
+
+
+def _names(value: Any) -> list[str]:
+    """Of its fields. What is no dataclass has none."""
+    if (kind := type(value)) not in _fields:
+        fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
+        _fields[kind] = [field.name for field in fields]
+    return _fields[kind]
 
 
 class Writer:
@@ -19,11 +28,8 @@ class Writer:
     def write(self, value: Any) -> dict[str, int]:
         """Returns what stands for it."""
         if id(value) not in self._places:
-            parts = ((f.name, getattr(value, f.name)) for f in dataclasses.fields(value))
-            fields = {
-                name: self.write(part) if dataclasses.is_dataclass(part) else [part]
-                for name, part in parts
-            }
+            parts = ((name, getattr(value, name)) for name in _names(value))
+            fields = {name: self.write(part) if _names(part) else [part] for name, part in parts}
             self._places[id(value)] = len(self.objects)
             self._held.append(value)
             self.objects.append((f"{type(value).__module__}:{type(value).__name__}", fields))
