@@ -37,7 +37,7 @@ rule tokenizers:
 rule train:
     """Every run of the study with its scores, and no table."""
     input:
-        stored(lambda: trained_for(study.own_scores())),
+        stored(lambda: trained_for(study.own_scores(), jobs().in_parts)),
 
 
 rule verify:

@@ -21,6 +21,7 @@ from reversal_invariance.study.budgets import shorter_budgets
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.job import Job, Step
 from reversal_invariance.study.jobs import file_of
+from reversal_invariance.study.serialization import read_objects
 from reversal_invariance.study.work import in_order, missing, read_for
 from reversal_invariance.training import jobs as training_jobs
 from reversal_invariance.training.requests import RunRequest
@@ -190,3 +191,10 @@ def test_planning_takes_no_more_for_each_corpus_when_there_are_more():
 
     calls(1)
     assert calls(60) < 6 * calls(10)
+
+
+@pytest.mark.parametrize("kind", ["os:mkdir", "reversal_invariance.study.job:os.mkdir"])
+def test_a_jobs_record_can_name_no_other_code(kind, tmp_path):
+    with pytest.raises(StudyError, match="no kind of request"):
+        read_objects([(kind, {"path": [str(tmp_path / "made")]})])
+    assert not (tmp_path / "made").exists()

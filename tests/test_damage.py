@@ -71,7 +71,7 @@ def test_a_damaged_file_is_named_and_the_advice_mends_it(finished, pattern, spoi
     assert file.name in str(caught.value) or file.name == "checksums.json"
     assert ("the target `train`" in str(caught.value)) == pattern.startswith("runs")
     follow(str(caught.value))
-    jobs.fill(study, trained_for(study.pairs()))
+    jobs.fill(study, trained_for(study.pairs(), ()))
     assert read_everything() == whole and files <= set(jobs.files_in(STORE))
 
 

@@ -10,7 +10,7 @@ import yaml
 import external
 import hub
 import smoke
-from jobs import changed, check_random_weights_briefly
+from jobs import changed
 from reversal_invariance import Results
 
 pytestmark = pytest.mark.deployment
@@ -43,11 +43,11 @@ def snakemake(folder, server, *arguments, succeeds=True, **changes):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, server):
+def folder(tmp_path_factory, server, spare_random_checks):
     """The models are fetched and scored first. The rest then needs only the tokenizer."""
     folder = tmp_path_factory.mktemp("families")
     assert "rule train_" not in snakemake(folder, server, "pretrained")
-    check_random_weights_briefly(folder, CONFIG)
+    spare_random_checks(folder, CONFIG)
     assert "rule score_pretrained" not in snakemake(folder, server)
     return folder
 

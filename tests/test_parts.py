@@ -210,6 +210,10 @@ def test_the_parts_of_the_manual_merge_into_the_tables_of_the_whole(local, tmp_p
     shutil.copy(worker / PARTS[1], PARTS[1])
     from_text = to_make()
     assert set(from_text) == {"corpora", "reversals", "tokenizers", "windows"}
+    assert set(smoke.jobs_in(smoke.run(smoke.command(merger, "train", "-n")))) == {
+        "unpack_parts",
+        "train",
+    }
     for kind in from_text:  # To save the time of making them.
         shutil.copytree(local / study.store.root / kind, study.store.root / kind)
     shutil.copy(local / study.store.marker, study.store.marker)

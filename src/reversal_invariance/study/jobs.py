@@ -55,7 +55,7 @@ class Jobs:
         self, study: Study, capacity: Capacity, in_parts: Mapping[str, Path], readiness: Readiness
     ) -> None:
         self._study, self._store, self._capacity = study, study.store, capacity
-        self._in_parts, self._readiness = in_parts, readiness
+        self.in_parts, self._readiness = in_parts, readiness
         self.planned: dict[str, Job] = {}  # by name
         self._finished: dict[str, Job] = {}
         self._made_by: dict[str, str] = {}  # for an item's name, the output of its finished job
@@ -70,7 +70,7 @@ class Jobs:
         return Efforts(self._study)
 
     def is_at_hand(self, item: Item) -> bool:
-        return item.name in self._in_parts or self._store.has(*item)
+        return item.name in self.in_parts or self._store.has(*item)
 
     def _outputs(self, items: Iterable[Item]) -> list[str]:
         outputs = (self._to_make.get(item.name) or self._made_by.get(item.name) for item in items)
@@ -109,7 +109,7 @@ class Jobs:
         def is_done(item: Item) -> bool:
             if item.name in self._to_make or self._store.has(*item):
                 return True
-            if part := self._in_parts.get(item.name):
+            if part := self.in_parts.get(item.name):
                 unpacked.append(Step(item, 0.01, str(part)))
             return bool(part)
 

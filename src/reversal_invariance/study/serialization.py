@@ -5,7 +5,8 @@ import pkgutil
 from functools import cache
 from typing import Any
 
-_resolved = cache(pkgutil.resolve_name)
+from reversal_invariance.errors import StudyError
+
 _fields: dict[type, list[str]] = {}
 
 
@@ -36,6 +37,15 @@ class Writer:
         return {"object": self._places[id(value)]}
 
 
+@cache
+def _class_named(kind: str) -> Any:
+    """A job's record travels with its study, so it must not be able to name other code."""
+    found = kind.startswith("reversal_invariance.") and pkgutil.resolve_name(kind)
+    if not (isinstance(found, type) and dataclasses.is_dataclass(found)):
+        raise StudyError(f"{kind} is no kind of request or setting.")
+    return found
+
+
 def read_objects(written: list[tuple[str, dict[str, Any]]]) -> list[Any]:
     """A field is either a list of one plain value, or stands for an earlier object."""
     objects: list[Any] = []
@@ -44,5 +54,5 @@ def read_objects(written: list[tuple[str, dict[str, Any]]]) -> list[Any]:
             name: part[0] if isinstance(part, list) else objects[part["object"]]
             for name, part in fields.items()
         }
-        objects.append(_resolved(kind)(**parts))
+        objects.append(_class_named(kind)(**parts))
     return objects

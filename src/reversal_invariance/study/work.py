@@ -1,6 +1,6 @@
 """What the store must hold for a table, and what has to be made for that."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from reversal_invariance.imports import load
 from reversal_invariance.measurement.requests import PretrainedRequest, ScoreRequest
@@ -19,11 +19,12 @@ def read_for(entries: Iterable[Entry]) -> Iterator[Item]:
             yield from request.reads(seed)
 
 
-def trained_for(entries: Iterable[Entry]) -> Iterator[Item]:
-    """Their scores, and the runs too. A part brings scores alone, and weights can be deleted."""
+def trained_for(entries: Iterable[Entry], in_parts: Container[str]) -> Iterator[Item]:
+    """Their scores, and the runs too, unless another machine has those and sent a part."""
     for request, _, seed in entries:
         assert isinstance(request, ScoreRequest)
-        yield from (Item(request.run, seed), Item(request, seed))
+        scores = Item(request, seed)
+        yield from [scores] if scores.name in in_parts else [Item(request.run, seed), scores]
 
 
 def in_order(wanted: Iterable[Item], is_done: Callable[[Item], bool]) -> list[Item]:
