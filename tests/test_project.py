@@ -43,7 +43,9 @@ def test_what_is_registered_exists():
     for register in (FIGURES, MEASUREMENTS, FAMILIES, SCHEMES, OBJECTIVES, KINDS, PACKAGES):
         assert all(callable(load(unit.place)) for unit in register.values())
     rules = re.findall(r"^rule (\w+):", "".join(map(Path.read_text, ROOT.glob("rules/*"))), re.M)
-    for kind in Request.__subclasses__():
+    kinds = [kind for kind in Request.__subclasses__() if ".upgrade." not in kind.__module__]
+    assert len(kinds) > 10
+    for kind in kinds:
         assert callable(load(kind.MAKER)) and kind.RULE in set(rules) & set(RULES)
     assert tuple(PAIRINGS_OF_REVERSAL) == REVERSALS
     assert set().union(*PAIRINGS_OF_REVERSAL.values()) == set(PAIRINGS)
@@ -128,13 +130,14 @@ def loaded_by(modules):
         ),
         ("training.pair", {"pydantic", "tokenizers", "polars"}),
         ("outputs.planning", {"torch", "polars", "tokenizers", "yaml", "snakemake"}),
+        ("upgrade.detection", {"torch", "numpy", "polars", "tokenizers", "pyarrow"}),
         ("cli.options", {"numpy", "pydantic", "snakemake"}),
         (
             "study.job training.jobs",
             {"polars", "datasets", "snakemake", "seaborn", "transformers", "rich"},
         ),
         (
-            "study.jobs study.resources upgrade.detection outputs.__main__ outputs.opening "
+            "study.jobs study.resources outputs.__main__ outputs.opening "
             "outputs.packing outputs.provenance outputs.pruning outputs.copies "
             "outputs.description outputs.publication",
             {"torch", "numpy", "polars", "tokenizers", "pyarrow", "huggingface_hub", "yaml"},

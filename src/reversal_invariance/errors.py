@@ -13,10 +13,12 @@ class StudyError(Exception):
 class DamagedError(StudyError):
     """A stored file is not what was written. `whole` is what must go with it."""
 
-    def __init__(self, path: Path, whole: Path | None = None, fault: str = "is damaged") -> None:
+    def __init__(
+        self, path: Path, whole: Path | None = None, fault: str = "is damaged", advice: str = ""
+    ) -> None:
         super().__init__(
             f"{path} {fault}. Restore it from a copy, or delete {whole or 'it'} and run the "
-            "workflow again, which makes it anew."
+            f"workflow again, which makes it anew. {advice}".strip()
         )
 
 

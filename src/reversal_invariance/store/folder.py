@@ -74,11 +74,10 @@ class Store:
             return folder
         raise StudyError(f"{self.root} lacks {request.label}. Run the workflow again.")
 
-    def _damaged(self, path: Path, fault: str) -> StudyError:
-        error = DamagedError(path, path.parent, fault)
-        if path.parent.parent != self.runs:
-            return error
-        return StudyError(f"{error} Name the target `train`, since the tables need only scores.")
+    def _damaged(self, path: Path, fault: str) -> DamagedError:
+        is_run = path.parent.parent == self.runs
+        advice = "Name the target `train`, since the tables need only scores." if is_run else ""
+        return DamagedError(path, path.parent, fault, advice)
 
     def checksums(self, folder: Path) -> dict[str, str]:
         """The SHA-256 of each file of a value, as it was stored."""
