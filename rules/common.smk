@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT / "src"))
 from reversal_invariance.config.as_written import as_written
 from reversal_invariance.errors import StudyError, explained
 from reversal_invariance.models.cards import visible_cards
-from reversal_invariance.outputs import copies, pruning, publication
+from reversal_invariance.outputs import copies, opening, pruning, publication
 from reversal_invariance.report.figures.register import FIGURES, figures_of
 from reversal_invariance.store.environment import ALLOCATOR
 from reversal_invariance.store.files import write_record
@@ -220,6 +220,8 @@ def new_snapshot(wildcards):
     path, is_open = SCRATCH / f"{name_of(snapshot)}.json", paths.snapshots() == [Path(SNAPSHOT)]
     if not path.exists() or (workflow.is_main_process and not is_open):
         write_snapshot(path)
+        with explained():
+            opening.check_dates(study, path)
     return ancient(str(path)) if is_open else str(path)
 
 

@@ -1,7 +1,9 @@
 """Finished work under the real workflow. Every command runs without Snakemake's own records."""
 
+import os
 import re
 import shutil
+import time
 from contextlib import chdir
 from pathlib import Path
 
@@ -14,6 +16,10 @@ from reversal_invariance import Results
 from reversal_invariance.errors import StudyError
 from reversal_invariance.outputs import copies, tables
 from reversal_invariance.outputs.opening import open_study
+from reversal_invariance.store.request import Item
+from reversal_invariance.study.batches import capacity_of_cores
+from reversal_invariance.study.jobs import Jobs
+from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.study.work import read_for
 from smoke import TINY_GAPS as GAPS
 from smoke import jobs_in, on_tiny
@@ -43,6 +49,30 @@ def test_a_longer_budget_goes_on_from_the_shorter_ones_checkpoint(finished, caps
     jobs.run_jobs(study, read_for(study.pairs()))
     said = capsys.readouterr().err
     assert re.findall(r"forward-\S+ continues from step (\d+)", said) == ["6", "12"]
+
+
+def test_a_target_that_names_only_the_longer_budget_trains_the_shorter_one_first(finished):
+    study = tiny(grid={"steps": [48, 24]})
+    (job,) = jobs.plan_jobs(study, [Item(study.cells[0].run, 0)]).values()
+    assert [item.request.training.steps for item in job.items] == [24, 48]
+
+
+def test_a_table_follows_every_job_that_has_made_one_of_its_values(finished):
+    """Or it would stay as it is, if the older of two records were taken."""
+    (older,) = finished.glob("results/tiny/jobs/train_pair/*.json")
+    for name in ("0", "z"):
+        newer = Path(shutil.copy(older, older.with_stem(name)))
+        planner = Jobs(study := tiny(), capacity_of_cores(1), {}, Readiness(study.store, False))
+        outputs = planner.outputs_for(read_for(study.pairs()))
+        assert {older, newer} <= {finished / output for output in outputs}
+        newer.unlink()
+
+
+def test_a_table_dated_in_the_future_does_not_pass_for_that_of_another_config(finished):
+    os.utime(GAPS, (time.time() + 3600,) * 2)
+    assert "gaps.csv is dated in the future" in on_tiny(finished, GAPS, succeeds=False, **LONGER)
+    Path(GAPS).touch()
+    assert "gap_tables" in jobs_in(on_tiny(finished, GAPS, "-n", **LONGER))
 
 
 def test_another_budget_leaves_the_old_run_and_going_back_is_free(finished):

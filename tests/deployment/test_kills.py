@@ -25,7 +25,7 @@ WAYS = [
 
 
 def strike(folder, generator):
-    """Kill Snakemake alone, or with all its jobs, soon after one has begun something. False if it ended."""
+    """Kill Snakemake alone, or with all its jobs, soon after work has begun. False if it ended."""
     command = smoke.command(folder, "tables")
     # A file, since jobs that outlive Snakemake would die of a closed pipe.
     log = folder.with_suffix(".log")

@@ -128,8 +128,17 @@ def test_a_config_of_today_has_nothing_to_upgrade(text, has_results):
     before = contents()
     for options in (["--configfile", OLD], ["--study", "tiny"]):
         output = upgrade(*options)
-        assert output.startswith("Nothing to upgrade") and "`version: 1`" in output
+        assert output.startswith("Nothing to upgrade") and "--old-defaults" in output
     assert contents() == before
+
+
+@pytest.mark.parametrize("version, recipe", [("version: 2\n", "shift"), ("", "modern")])
+def test_a_config_with_no_results_gets_its_old_defaults_on_request(version, recipe):
+    OLD.write_text(f"{version}study: tiny\n")
+    assert study_of(OLD).cells[0].labels["pairing"] == "crossed"
+    upgrade("--configfile", OLD, "--old-defaults")
+    labels = study_of(OLD).cells[0].labels
+    assert (labels["pairing"], labels["recipe"]) == ("exact", recipe)
 
 
 @pytest.mark.parametrize(

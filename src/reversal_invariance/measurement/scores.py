@@ -94,5 +94,5 @@ def _rows(store: Store, request: ScoreRequest, seed: int) -> Record:
 
 
 def score(store: Store, request: ScoreRequest, seed: int) -> None:
-    torch.set_num_threads(max(1, job_threads() // request.run.training.devices))
+    torch.set_num_threads(min(job_threads(), request.run.training.threads))
     store.write_rows(request, _rows(store, request, seed), seed)

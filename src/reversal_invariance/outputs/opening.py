@@ -54,6 +54,18 @@ def set_aside(root: Path, names: tuple[str, ...] = _RESULTS) -> Path | None:
     return aside if aside.exists() else None
 
 
+def check_dates(study: Study, now: Path) -> None:
+    """Snakemake takes a result that is newer than the file `now` to be current."""
+    latest = now.stat().st_mtime
+    for path in (Path(study.paths.root, name) for name in (*_RESULTS, "parts")):
+        for file in [path] if path.is_file() else path.rglob("*"):
+            if file.is_file() and file.stat().st_mtime > latest:
+                raise StudyError(
+                    f"{file} is dated in the future, so it would pass for a result of this config. "
+                    f"Mend the dates with: find {study.paths.root} -exec touch {{}} +"
+                )
+
+
 def open_study(study: Study) -> None:
     snapshot, reason = snapshot_of(study), "they may be from another config or release"
     # First, since a job that outlived its workflow writes through its snapshot's folder.

@@ -17,6 +17,7 @@ from reversal_invariance.store.digest import key_of
 from reversal_invariance.store.files import write_text
 from reversal_invariance.store.request import Item
 from reversal_invariance.study.batches import Capacity, share_out
+from reversal_invariance.study.budgets import shorter_budgets
 from reversal_invariance.study.design import Study
 from reversal_invariance.study.effort import Efforts
 from reversal_invariance.study.job import Job, Step
@@ -24,6 +25,7 @@ from reversal_invariance.study.layout import SCRATCH
 from reversal_invariance.study.readiness import Readiness
 from reversal_invariance.study.resources import kind_of_machine
 from reversal_invariance.study.work import in_order
+from reversal_invariance.training.requests import RunRequest
 
 # In the order of the flow: each reads only what earlier ones make, or it does itself.
 RULES = (
@@ -58,23 +60,35 @@ class Jobs:
         self.in_parts, self._readiness = in_parts, readiness
         self.planned: dict[str, Job] = {}  # by name
         self._finished: dict[str, Job] = {}
-        self._made_by: dict[str, str] = {}  # for an item's name, the output of its finished job
-        self._to_make: dict[str, str] = {}  # the same, of its planned job
+        # For an item's name, the outputs of its jobs. One that was deleted and made again has two.
+        self._made_by: dict[str, list[str]] = defaultdict(list)
+        self._to_make: dict[str, list[str]] = {}
         for output in sorted(study.paths.jobs.glob("*/[!.]*.json")):
             with suppress(StudyError, KeyError):  # If damaged, its job is left out of the DAG.
                 self._finished[output.stem] = job = Job.read(output)
-                self._made_by |= dict.fromkeys(job.values, str(output))
+                for name in job.values:
+                    self._made_by[name].append(str(output))
 
     @cached_property
     def _efforts(self) -> Efforts:
         return Efforts(self._study)
 
+    @cached_property
+    def _shorter(self) -> dict[tuple[str, int], RunRequest]:
+        return shorter_budgets(self._study)
+
+    def _before(self, item: Item) -> list[Item]:
+        """A run takes the start of its curve from the next shorter budget, whatever the target."""
+        request, seed = item
+        shorter = isinstance(request, RunRequest) and self._shorter.get((request.key, seed or 0))
+        return [*item.reads, Item(shorter, seed)] if shorter else item.reads
+
     def is_at_hand(self, item: Item) -> bool:
         return item.name in self.in_parts or self._store.has(*item)
 
     def _outputs(self, items: Iterable[Item]) -> list[str]:
-        outputs = (self._to_make.get(item.name) or self._made_by.get(item.name) for item in items)
-        return list(dict.fromkeys(filter(None, outputs)))
+        each = (self._to_make.get(item.name) or self._made_by.get(item.name, []) for item in items)
+        return list(dict.fromkeys(output for outputs in each for output in outputs))
 
     def _add(self, rule: str, steps: list[Step], after: list[str]) -> str:
         """Its name ends in a digest, so that another plan never changes a waiting job's file."""
@@ -85,7 +99,7 @@ class Jobs:
         name = next(name for name in names if not Path(self._study.paths.job(rule, name)).exists())
         write_text(file_of(name), text)
         self.planned[name], output = job, self._study.paths.job(rule, name)
-        self._to_make |= dict.fromkeys(job.values, output)
+        self._to_make |= {name: [output] for name in job.values}
         return output
 
     def _plan(self, rule: str, items: list[Item]) -> None:
@@ -98,7 +112,7 @@ class Jobs:
         for group in alike.values():
             last = ""
             for batch, follows in share_out(group, lambda i: seconds[i.name], self._capacity):
-                after = self._outputs(part for item in batch for part in item.reads)
+                after = self._outputs(part for item in batch for part in self._before(item))
                 after += [last] if follows and last not in after else []
                 last = self._add(rule, [Step(item, seconds[item.name]) for item in batch], after)
 
@@ -114,7 +128,7 @@ class Jobs:
             return bool(part)
 
         by_rule: dict[str, list[Item]] = defaultdict(list)
-        for item in in_order(wanted, is_done):
+        for item in in_order(wanted, is_done, self._before):
             by_rule[item.request.RULE].append(item)
         if unpacked:
             self._add("unpack_parts", sorted(unpacked, key=lambda step: str(step.part)), [])

@@ -1,6 +1,7 @@
 """What the store must hold for a table, and what has to be made for that."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
+from operator import attrgetter
 
 from reversal_invariance.imports import load
 from reversal_invariance.measurement.requests import PretrainedRequest, ScoreRequest
@@ -27,8 +28,12 @@ def trained_for(entries: Iterable[Entry], in_parts: Container[str]) -> Iterator[
         yield from [scores] if scores.name in in_parts else [Item(request.run, seed), scores]
 
 
-def in_order(wanted: Iterable[Item], is_done: Callable[[Item], bool]) -> list[Item]:
-    """Those that are not done, with all that they need, each after what it reads."""
+def in_order(
+    wanted: Iterable[Item],
+    is_done: Callable[[Item], bool],
+    before: Callable[[Item], list[Item]] = attrgetter("reads"),
+) -> list[Item]:
+    """Those that are not done, with all that they need, each after what must come `before` it."""
     seen: set[str] = set()
     found: list[Item] = []
 
@@ -36,7 +41,7 @@ def in_order(wanted: Iterable[Item], is_done: Callable[[Item], bool]) -> list[It
         if item.name not in seen:
             seen.add(item.name)
             if not is_done(item):
-                for part in item.reads:
+                for part in before(item):
                     visit(part)
                 found.append(item)
 

@@ -31,6 +31,11 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--directory", "-d", type=Path, metavar="FOLDER", help="the folder that holds `results`"
     )
+    parser.add_argument(
+        "--old-defaults",
+        action="store_true",
+        help="spell out those of 0.2.0, or with no `version` of 0.1.0, even with no old results",
+    )
     options = parser.parse_args(arguments)
     if not options.configfile and options.study is None:
         sys.exit("Error: Give --configfile FILE, or --study NAME for a study that had no config.")
@@ -46,7 +51,7 @@ def main(arguments: list[str]) -> None:
         from reversal_invariance.upgrade.study import upgrade
 
         with explained(), chdir(options.directory or "."):
-            for note in upgrade(find_source(files, options.study)):
+            for note in upgrade(find_source(files, options.study), options.old_defaults):
                 print(note, flush=True)
     except OSError as error:
         sys.exit(f"Error: {error}. Mend that, and run the same command again.")

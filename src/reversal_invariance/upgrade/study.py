@@ -30,7 +30,7 @@ from reversal_invariance.upgrade.sources import Source, new_file_for
 _UPGRADED = "upgraded"
 _NOTHING = (
     "Nothing to upgrade: {} has no results of an earlier release that this config would miss. To "
-    "keep the defaults of 0.1.0 in a config with no results, give it `version: 1` and upgrade it."
+    "give it the defaults of the release that it was written for all the same, add --old-defaults."
 )
 
 
@@ -133,20 +133,21 @@ def _way_on(study: Study, file: Path, is_renamed: bool) -> str:
     )
 
 
-def upgrade(source: Source) -> Iterator[str]:
+def upgrade(source: Source, old_defaults: bool = False) -> Iterator[str]:
     """Yields what it has done, for the user."""
     paths = Layout(f"results/{source.name}")
     store, given = Store(paths.root), source.given | {"study": source.name}
     is_earlier, marker = is_earlier_study(paths), _marker_of(store)
     has_past = is_earlier or marker.get(_UPGRADED)
-    if not (has_past or is_earlier_config(given)):
+    is_marked = old_defaults or is_earlier_config(given)
+    if not (has_past or is_marked):
         yield _NOTHING.format(paths.root)
         return
 
     config = configs.spelled_out(given)
     study, lack = _studied(config)
     # Once this release has had the folder, the config may be one that was written for it.
-    is_old = is_earlier_config(given) or not (marker.get("layout") == LAYOUT or paths.jobs.exists())
+    is_old = is_marked or not (marker.get("layout") == LAYOUT or paths.jobs.exists())
     is_old = is_old or bool(study and config != given and _loses_runs(given, study))
     file = source.file or new_file_for(config)
     in_file = configs.spelled_out(source.given) if source.file else config
