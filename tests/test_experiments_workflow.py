@@ -48,7 +48,7 @@ def planned(output):
 
 def to_train(folder, output):
     """The labels of the runs that a dry run's jobs would train."""
-    files = re.findall(r"input: (\S+/jobs/\S+\.json)", output)
+    files = re.findall(r"input: (\.snakemake/\S+/jobs/\S+\.json)", output)
     items = (item for file in files for item in Job.read(folder / file).items)
     return [item.label for item in items if isinstance(item.request, RunRequest)]
 
