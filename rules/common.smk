@@ -133,8 +133,8 @@ def job_of(wildcards):
 def job_inputs(wildcards):
     """The file that lists its work, then the jobs before it. A finished job is never outdated."""
     job = job_of(wildcards)
-    files = [str(file_of(wildcards.job)), *job.after]
-    return files if job.steps else list(map(ancient, files))
+    dated = str if job.steps else ancient
+    return {"work": dated(str(file_of(wildcards.job))), "after": list(map(dated, job.after))}
 
 
 @cache
@@ -198,13 +198,13 @@ def python(module, arguments, **variables):
     )
 
 
-RUN_JOB = python("study.job", "{input[0]:q} {output:q}")
-RUN_MODEL_JOB = python("study.job", "{input[0]:q} {output:q}", **ALLOCATOR)
+RUN_JOB = python("study.job", "{input.work:q} {output:q}")
+RUN_MODEL_JOB = python("study.job", "{input.work:q} {output:q}", **ALLOCATOR)
 
 
 def call(function, *arguments):
-    """Of the package `outputs`. It gets the study from the snapshot that is the first input."""
-    return python("outputs", " ".join([function, "{input[0]:q}", *arguments]))
+    """Of the package `outputs`. It gets the study from the input `snapshot`."""
+    return python("outputs", " ".join([function, "{input.snapshot:q}", *arguments]))
 
 
 # Jobs that write what users read

@@ -8,7 +8,7 @@ if any(source.dataset for source in study.config.corpora):
 rule download:
     """Fetch public corpora, and published tokenizers and models."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("download", "{job}"),
     log:
@@ -24,7 +24,7 @@ rule download:
 rule split_corpus:
     """Read corpora, and split each by document."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("split_corpus", "{job}"),
     log:
@@ -41,7 +41,7 @@ rule split_corpus:
 rule reverse_corpus:
     """Apply T to every document."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("reverse_corpus", "{job}"),
     log:

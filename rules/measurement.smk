@@ -1,7 +1,7 @@
 rule measure_text:
     """Count k-grams, and measure how well tokenizers mirror each other."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("measure_text", "{job}"),
     log:
@@ -18,7 +18,7 @@ rule measure_text:
 rule check_random:
     """Check the theorems on random weights."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("check_random", "{job}"),
     log:
@@ -35,7 +35,7 @@ rule check_random:
 rule check_trained:
     """Make the registered measurements on the runs of cells."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("check_trained", "{job}"),
     log:
@@ -52,7 +52,7 @@ rule check_trained:
 rule score_pretrained:
     """Score published models on test text."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("score_pretrained", "{job}"),
     log:

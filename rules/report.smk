@@ -1,8 +1,8 @@
 rule plot:
     """The figures, from the tables."""
     input:
-        SNAPSHOT,
         [paths.table(name) for name in STUDY_TABLES],
+        snapshot=SNAPSHOT,
     output:
         figure_files(study.main_figures),
     log:
@@ -19,9 +19,9 @@ rule plot:
 rule record_provenance:
     """The whole config, the code, the inputs, and the machines that jobs ran on."""
     input:
-        SNAPSHOT,
         records(study.own_scores, study.pretrained),
         paths.table("corpora"),
+        snapshot=SNAPSHOT,
     output:
         paths.config,
         paths.provenance,
@@ -37,10 +37,10 @@ rule record_provenance:
 rule write_report:
     """The report, and the lines with which a study ends."""
     input:
-        SNAPSHOT,
         [paths.table(name) for name in study.tables],
         [paths.figure(name, "png") for name in study.figures],
         paths.provenance,
+        snapshot=SNAPSHOT,
     output:
         paths.report,
         paths.answer,
@@ -59,8 +59,8 @@ rule write_report:
 rule publish:
     """Copy the tables and figures to results/published, which git tracks."""
     input:
-        SNAPSHOT,
         publication.files_of(study),
+        snapshot=SNAPSHOT,
     log:
         paths.log("publish"),
     localrule: True
@@ -73,7 +73,7 @@ rule publish:
 rule redraw:
     """Draw the figures of results/published again, from its tables alone."""
     input:
-        new_snapshot,
+        snapshot=new_snapshot,
     log:
         paths.log("redraw"),
     localrule: True

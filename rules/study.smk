@@ -1,7 +1,7 @@
 rule open_study:
     """Set aside the results of another config, text or version of the code."""
     input:
-        new_snapshot,
+        snapshot=new_snapshot,
     output:
         SNAPSHOT,
     log:
@@ -17,8 +17,8 @@ rule open_study:
 rule plan:
     """Print the runs, tokens, FLOPs, disk and time that the config needs."""
     input:
-        new_snapshot,
         stored(lambda: items(*needed_first(study))),
+        snapshot=new_snapshot,
     log:
         paths.log("plan"),
     localrule: True
@@ -33,8 +33,8 @@ rule plan:
 rule corpora:
     """Print what was read of each corpus, and copy its documents to corpora/."""
     input:
-        SNAPSHOT,
         paths.table("corpora"),
+        snapshot=SNAPSHOT,
     log:
         paths.log("corpora"),
     localrule: True
@@ -47,8 +47,8 @@ rule corpora:
 rule runs:
     """Copy the first pair of each cell and seed to runs/."""
     input:
-        SNAPSHOT,
         copied(copies.pairs),
+        snapshot=SNAPSHOT,
     log:
         paths.log("runs"),
     localrule: True
@@ -61,8 +61,8 @@ rule runs:
 rule copy_file:
     """Copy one stored value to the path that the target names."""
     input:
-        SNAPSHOT,
         copy_inputs,
+        snapshot=SNAPSHOT,
     output:
         str(Path(paths.root, "{file}")),
     log:
@@ -79,8 +79,8 @@ rule copy_file:
 rule pack_part:
     """Put the scores and measurements of one part of the study into one file."""
     input:
-        SNAPSHOT,
         part_inputs,
+        snapshot=SNAPSHOT,
     output:
         paths.part("{part}", "{parts}"),
     log:
@@ -98,7 +98,7 @@ rule pack_part:
 rule unpack_parts:
     """Take values from the files in parts/ into the store."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("unpack_parts", "{job}"),
     log:
@@ -113,8 +113,8 @@ rule unpack_parts:
 rule prune:
     """Remove what is stored and the config does not ask for. Try --dry-run first."""
     input:
-        new_snapshot,
         stored(lambda: pruning.needed_first(study)),
+        snapshot=new_snapshot,
     log:
         paths.log("prune"),
     localrule: True

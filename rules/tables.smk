@@ -1,9 +1,9 @@
 rule corpus_table:
     """corpora.csv, and each corpus's manifest."""
     input:
-        SNAPSHOT,
         records(study.reversals),
         copied(copies.corpora),
+        snapshot=SNAPSHOT,
     output:
         table_files(CORPUS_TABLES),
     log:
@@ -20,9 +20,9 @@ rule corpus_table:
 rule tokenizer_tables:
     """The tables on tokenizers, and copies of those."""
     input:
-        SNAPSHOT,
         records(study.stabilities, study.convergences),
         copied(copies.tokenizers),
+        snapshot=SNAPSHOT,
     output:
         table_files(TOKENIZER_TABLES),
     log:
@@ -39,8 +39,8 @@ rule tokenizer_tables:
 rule gap_tables:
     """The runs and their gaps, which need no other measurement."""
     input:
-        SNAPSHOT,
         records(study.pairs),
+        snapshot=SNAPSHOT,
     output:
         table_files(GAP_TABLES),
     log:
@@ -57,9 +57,9 @@ rule gap_tables:
 rule main_tables:
     """All other tables, which end with the claims."""
     input:
-        SNAPSHOT,
         [paths.table(name) for name in study.tables if name not in MAIN_TABLES],
         records(study.pairs, study.twins, study.random_checks, study.kgrams, study.on_runs),
+        snapshot=SNAPSHOT,
     output:
         table_files(MAIN_TABLES),
     log:
@@ -76,8 +76,8 @@ rule main_tables:
 rule learning_rates:
     """Try several learning rates for each corpus and size, and mark the best."""
     input:
-        SNAPSHOT,
         records(study.trials),
+        snapshot=SNAPSHOT,
     output:
         paths.table("learning_rates"),
     log:
@@ -94,8 +94,8 @@ rule learning_rates:
 rule incomplete:
     """Tables of the runs that have finished. It trains nothing."""
     input:
-        SNAPSHOT,
         records(finished_pairs),
+        snapshot=SNAPSHOT,
     log:
         paths.log("incomplete"),
     localrule: True
@@ -108,8 +108,8 @@ rule incomplete:
 rule pretrained:
     """Score the published models that the config lists. It trains nothing."""
     input:
-        SNAPSHOT,
         records(listed_models),
+        snapshot=SNAPSHOT,
     output:
         table_files(PRETRAINED_NAMES),
         figure_files(figures_of(["pretrained"])),
@@ -130,8 +130,8 @@ for experiment in HYPOTHESES:
         name:
             f"pool_{tables_of(experiment)[0]}"
         input:
-            SNAPSHOT,
             records(partial(study.answers, experiment)),
+            snapshot=SNAPSHOT,
         output:
             table_files(tables_of(experiment)),
             figure_files(figures_of([experiment])),

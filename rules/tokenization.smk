@@ -1,7 +1,7 @@
 rule train_tokenizers:
     """Train pairs of tokenizers, and find π for each."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("train_tokenizers", "{job}"),
     log:
@@ -18,7 +18,7 @@ rule train_tokenizers:
 rule cut_windows:
     """Tokenize corpora in both directions, and cut them into paired windows."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("cut_windows", "{job}"),
     log:

@@ -1,7 +1,7 @@
 rule validate_family:
     """Refuse an external model that cannot make a fair pair."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("validate_family", "{job}"),
     log:
@@ -19,7 +19,7 @@ rule validate_family:
 rule train_pair:
     """Train and score many small runs, or one large one. Each is stored as it finishes."""
     input:
-        job_inputs,
+        unpack(job_inputs),
     output:
         paths.job("train_pair", "{job}"),
     log:
