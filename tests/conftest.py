@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import chdir
@@ -26,6 +27,11 @@ from samples import ALPHABET, mixed_texts
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+
+
+def pytest_collection_finish():
+    """The libraries are imported by now, and need not be searched for garbage again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -53,10 +53,11 @@ def test_a_wheel_runs_the_smoke_study_in_an_empty_folder(from_wheel, local, tmp_
 
 def test_ask_answers_from_a_wheel_and_leaves_a_study_that_can_grow(from_wheel, english, tmp_path):
     (tmp_path / "my letters.txt").write_text("\n\n".join(english))
-    question = Question({"name": "my-letters", "path": "my letters.txt"})
+    question = Question({"name": "my-letters", "path": "my letters.txt", "max_mb": 20})
     check_random_weights_briefly(tmp_path, yaml.safe_load(question.text()))
     command = [from_wheel / "reversal-invariance", "ask", "my letters.txt", "--minutes", "0.1"]
     printed = smoke.run(command, tmp_path)
+    assert len(list(tmp_path.glob("results/*/store/random-checks/*"))) == 1, "It was not spared."
     gaps = pl.read_csv(tmp_path / "results/ask-my-letters/tables/gaps.csv")
     assert gaps["seeds"].to_list() == [3, 3] and len(printed.splitlines()) < 80
     said = " ".join(printed.split())

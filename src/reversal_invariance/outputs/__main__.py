@@ -3,6 +3,7 @@
 python -m reversal_invariance.outputs tables:write_gaps SNAPSHOT
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -27,3 +28,4 @@ if __name__ == "__main__":
             main(*sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()  # Or Python searches every library for garbage as it exits.

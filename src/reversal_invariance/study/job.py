@@ -3,6 +3,7 @@
 python -m reversal_invariance.study.job FILE OUTPUT
 """
 
+import gc
 import json
 import os
 import signal
@@ -136,3 +137,4 @@ def main(file: str, output: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    gc.freeze()  # Or Python searches all of torch for garbage as it exits.
